@@ -1,0 +1,1 @@
+"""Check and query a Markdown wiki through a SQLite index."""
