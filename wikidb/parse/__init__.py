@@ -1,0 +1,1 @@
+"""Bytes to facts. Pure: no disk, no SQL, and no content makes `parse_file` raise."""

@@ -1,0 +1,176 @@
+"""YAML nodes to fields, and to the links, tags and aliases among them."""
+
+import re
+from typing import Any
+
+import yaml
+
+from wikidb.parse import mend
+from wikidb.parse.facts import Field, Link, Note, Problem, Tag, Unreadable, Value
+from wikidb.parse.links import whole_link
+from wikidb.parse.scalars import typed
+from wikidb.parse.yaml_nodes import MAX_DEPTH, TOO_DEEP
+from wikidb.text import nfc
+
+FIRST_LINE = 2  # of the block, after the opening fence
+
+# What a block may expand to, in characters: aliases can make a small one enormous.
+_BASE_BUDGET, _BUDGET_PER_CHARACTER, _COST_PER_NODE = 1_000_000, 32, 16
+
+# Not `[[1, 2]]` or `[["a"]]`, which are nested lists on purpose.
+_BARE_LINK = re.compile(r"\[\[(?![\"'{]|[-\d. ]*,[-\d., ]*\]\])[^\[\]]+\]\]")
+_TAG_SEPARATOR = re.compile(r"[,\s]+")
+
+
+class FieldReader:
+    """Adds the fields of one frontmatter block to a note."""
+
+    def __init__(self, note: Note, block: str) -> None:
+        self.note = note
+        self.lines = block.split("\n")
+        self.budget = _BASE_BUDGET + _BUDGET_PER_CHARACTER * len(block)
+        self.duplicate: tuple[int, str] | None = None
+        self._offset = 0
+        self._suspects: dict[str, tuple[str, dict[int, str]]] = {}
+
+    def read(self, root: yaml.MappingNode, offset: int = 0) -> dict[str, Any]:
+        """Index a mapping that starts `offset` lines into the block, and return it as data."""
+        self._offset = offset
+        return self._mapping(root, "", None, 1)
+
+    def suspects(self) -> list[Problem]:
+        """One problem for each key whose intent Obsidian would miss."""
+        problems = []
+        for key, (cause, mended) in self._suspects.items():
+            edits = tuple(e for e in mended.items() if e[1] != self.lines[e[0] - FIRST_LINE])
+            text = "\n".join(line for _, line in edits) or None
+            is_sure = len(edits) == len(mended) and cause != "spaced-tags"
+            problems.append(Problem("suspect", min(mended), key, cause, text, edits * is_sure))
+        return problems
+
+    def _mapping(self, node: Any, prefix: str, position: int | None, depth: int) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            name = key_node.value if type(key_node.value) is str else self._source(key_node)
+            if name in data and not self.duplicate:
+                self.duplicate = self._line(key_node), name
+            data[name] = self._value(value_node, prefix + name, position, depth)
+        return data
+
+    def _value(self, node: Any, key: str, position: int | None, depth: int) -> Any:
+        content = node.value
+        self.budget -= _COST_PER_NODE + len(key) + len(content)
+        if self.budget < 0:
+            raise Unreadable("the aliases in its frontmatter expand past the limit")
+        if type(content) is str:
+            return self._scalar(node, content, key, position, not node.style)
+        if node.flow_style:
+            source = self._source(node)
+            if source.startswith("{{"):  # a template's placeholder
+                return self._scalar(node, source, key, position, False)
+            if source.startswith("[[") and _BARE_LINK.fullmatch(source):
+                self._suspect_bare_link(node, key)
+                return self._scalar(node, source, key, position, False)
+        if depth >= MAX_DEPTH:
+            raise Unreadable(TOO_DEEP)
+        if not content:
+            self._scalar(node, "", key, position, True)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, key + ".", position, depth + 1)
+        return [self._value(item, key, index, depth + 1) for index, item in enumerate(content)]
+
+    def _scalar(self, node: Any, text: str, key: str, position: int | None, plain: bool) -> Any:
+        note, mark = self.note, node.start_mark
+        line, col = mark.line + self._offset + FIRST_LINE, mark.column + 1
+        value: Value
+        value, kind = typed(text) if plain else (text, "text")
+        if kind != "text" and self.lines[line - FIRST_LINE].startswith("!!str", col - 1):
+            value, kind = text, "text"
+        link = None
+        if kind == "text":
+            if "](" in text or "]]" in text:
+                parts = whole_link(text)
+                if parts and parts[0] == "url":
+                    note.urls.append((line, parts[2]))
+                elif parts:
+                    link, kind, text = len(note.links), "link", parts[2]
+                    note.links.append(Link(line, col + _is_quoted(node), *parts, key))
+            elif text.startswith(("http://", "https://")) and " " not in text:
+                note.urls.append((line, text))
+        role = key.lower()
+        if role == "tags":
+            value, text, kind = self._tags(key, value, text, kind, position, line, col)
+        elif kind != "null" and text.strip():
+            if role == "aliases":
+                note.aliases.append((line, text.strip()))
+            elif role == "title" and position is None:
+                note.title = note.title or text.strip()
+            elif role == "wikidb-ignore":
+                note.suppressions += [(None, check) for check in _TAG_SEPARATOR.split(text)]
+        written = None if kind == "null" else text
+        note.fields.append(Field(key, value, written, kind, position, line, col, link))
+        return bool(value) if kind == "boolean" else value
+
+    def _tags(
+        self,
+        key: str,
+        value: Value,
+        text: str,
+        kind: str,
+        position: int | None,
+        line: int,
+        col: int,
+    ) -> tuple[Value, str, str]:
+        """Index the tags in one value, and return the value as it was meant."""
+        names = [text]
+        if kind == "null":
+            lead, rest = mend.split_line(self.lines[line - FIRST_LINE])
+            names = mend.hash_tags(rest) or []
+            if names:
+                value, text, kind = rest, rest, "text"
+                self._suspect_tags(key, "hash-tag", line, lead, names, position)
+        elif kind == "link" or "{{" in text or "<%" in text:
+            names = []
+        elif "," in text or (position is None and " " in text.strip()):
+            pieces = text.split(",") if "," in text else text.split()
+            names = [name for piece in pieces if (name := piece.strip().lstrip("#"))]
+            lead, rest = mend.split_line(self.lines[line - FIRST_LINE])
+            cause = "joined-tags" if "," in text or text.startswith("#") else "spaced-tags"
+            is_whole_value = rest.strip("\"'") == text
+            self._suspect_tags(key, cause, line, lead * is_whole_value, names, position)
+        for name in names:
+            tag = name.strip().removeprefix("#")
+            if tag and not tag.isdigit():
+                self.note.tags.append(Tag(nfc(tag), line, col, "frontmatter"))
+        return value, text, kind
+
+    def _suspect_tags(
+        self, key: str, cause: str, line: int, lead: str, names: list[str], position: int | None
+    ) -> None:
+        if not lead.strip():
+            mended = self.lines[line - FIRST_LINE]
+        elif position is None:
+            mended = lead + mend.flow_list(names)
+        else:
+            mended = "\n".join(lead + mend.flow_list([name])[1:-1] for name in names)
+        self._suspects.setdefault(key, (cause, {}))[1][line] = mended
+
+    def _suspect_bare_link(self, node: yaml.Node, key: str) -> None:
+        line = self._line(node)
+        mended = self._suspects.setdefault(key, ("unquoted-link", {}))[1]
+        if line not in mended:
+            mended[line] = mend.quote_links(self.lines[line - FIRST_LINE])
+
+    def _line(self, node: Any) -> int:
+        return int(node.start_mark.line) + self._offset + FIRST_LINE
+
+    def _source(self, node: Any) -> str:
+        """A node's own text, as far as its first line goes."""
+        start, end = node.start_mark, node.end_mark
+        stop = end.column if end.line == start.line else None
+        source: str = self.lines[start.line + self._offset][start.column : stop]
+        return source
+
+
+def _is_quoted(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.style in ("'", '"')

@@ -1,0 +1,45 @@
+"""Which headings open a Parent or a Cluster section."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from wikidb.parse.facts import Heading, Note
+from wikidb.text import fold
+
+_SEPARATOR = re.compile(r"[/:：()\[\]{}（）【】]|\s[-–—]+\s")
+_EMOJI = re.compile(".\ufe0f")  # some are letters or digits to `\w`
+_NUMBERING = re.compile(r"^\W*(?:[ivx]+|[a-z가나다라마바사])[.)]\s")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def section_name(text: str) -> str:
+    """A heading or a part of one without its case, numbering, emphasis and emoji."""
+    words = _WORD.findall(_NUMBERING.sub("", _EMOJI.sub("", fold(text))))
+    first = next((index for index, word in enumerate(words) if not word.isnumeric()), len(words))
+    return " ".join(words[first:])
+
+
+@lru_cache(maxsize=4096)
+def heading_parts(text: str) -> tuple[str, ...]:
+    return tuple(name for part in _SEPARATOR.split(text) if (name := section_name(part)))
+
+
+def find_sections(note: Note, name: str, roles: Mapping[str, str]) -> list[tuple[str, Heading]]:
+    """Each section's role and heading. `roles` maps a `section_name` to its role."""
+    sections = []
+    for heading in note.headings:
+        if heading is note.opening_heading and _is_title(heading, note, name, roles):
+            continue
+        for part in heading_parts(heading.text):
+            if part in roles:
+                sections.append((roles[part], heading))
+                break
+    return sections
+
+
+def _is_title(heading: Heading, note: Note, name: str, roles: Mapping[str, str]) -> bool:
+    if heading.text == note.title or fold(heading.text) == fold(name):
+        return True
+    # Under another `title`, a bare `# Parent` is a section but `# Cluster: setup` is not.
+    return heading.level == 1 and not all(part in roles for part in heading_parts(heading.text))
