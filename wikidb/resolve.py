@@ -120,3 +120,16 @@ class Namesakes:
                 while folder := posixpath.dirname(folder):
                     under.setdefault(folder, []).append(path)
         return under
+
+
+def spell_target(path: str, namesakes: Namesakes, source_folder: str, kind: str) -> str:
+    """The plainest target by which a link of this kind, in this folder, reaches `path`."""
+    if kind == "canvas":
+        return path
+    if kind == "markdown":
+        relative = posixpath.relpath("/" + path, "/" + source_folder)
+        return "".join(f"%{ord(c):02X}" if c in " %#?()<>:" else c for c in relative)
+    bare = path[:-3] if path.lower().endswith(".md") and kind != "reference" else path
+    name = posixpath.basename(bare)
+    is_enough = namesakes.resolve(name, source_folder, kind) == Resolution(path)
+    return name if is_enough else bare

@@ -28,7 +28,6 @@ class Field(NamedTuple):
     type: str
     position: int | None
     line: int
-    col: int
     link: int | None  # where the note's `links` hold this value, if it is a link
 
 

@@ -108,7 +108,7 @@ class FieldReader:
             elif role == "wikidb-ignore":
                 note.suppressions += [(None, check) for check in _TAG_SEPARATOR.split(text)]
         written = None if kind == "null" else text
-        note.fields.append(Field(key, value, written, kind, position, line, col, link))
+        note.fields.append(Field(key, value, written, kind, position, line, link))
         return bool(value) if kind == "boolean" else value
 
     def _tags(

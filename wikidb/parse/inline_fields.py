@@ -26,7 +26,7 @@ def read_inline_fields(note: Note, prose: Prose) -> None:
     for match in sorted(matches, key=lambda match: match.start(1)):
         if prose.is_commented(match.start(1)):
             continue
-        line, col = prose.locate(match.start(1))
+        line = prose.locate(match.start(1))[0]
         key = match[1].decode().strip()
         written = prose.data[match.start(2) : match.end(2)].decode().strip()
         items = link_list(written) or [written]
@@ -38,5 +38,5 @@ def read_inline_fields(note: Note, prose: Prose) -> None:
             if parts and link is not None:
                 kind, text = "link", parts[2]
             position = index if len(items) > 1 else None
-            field = Field(key, value, text or None, kind, position, line, col, link)
+            field = Field(key, value, text or None, kind, position, line, link)
             note.inline_fields.append(field)

@@ -1,0 +1,56 @@
+"""Users' globs and regular expressions, under a deadline: either can backtrack without end."""
+
+from collections.abc import Iterable
+
+from wikidb.model import WikidbError
+
+_SECONDS_PER_MATCH = 1.0
+
+
+class Expression:
+    def __init__(self, source: str, origin: str, ignore_case: bool = False) -> None:
+        import regex
+
+        self._origin = origin
+        try:
+            self._search = regex.compile(source, regex.IGNORECASE * ignore_case).search
+        except (regex.error, RecursionError, OverflowError) as error:
+            raise WikidbError(f"{origin} is not a valid pattern: {error}. Mend it.") from None
+
+    def matches(self, text: str) -> bool:
+        try:
+            return self._search(text, timeout=_SECONDS_PER_MATCH) is not None
+        except TimeoutError:
+            raise WikidbError(f"{self._origin} takes too long on '{text}'. Simplify it.") from None
+
+
+class Globs:
+    """Patterns as in `.gitignore`: the last one that matches decides."""
+
+    def __init__(self, lines: Iterable[str], key: str) -> None:
+        self._rules: list[tuple[Expression, bool]] = []
+        for line in lines:
+            from pathspec import GitIgnoreSpec
+
+            origin = f"wikidb.toml: '{line}' in {key}"
+            try:
+                patterns = GitIgnoreSpec.from_lines(
+                    [line.removeprefix(".") if line[:2] == "./" else line]
+                ).patterns
+            except Exception as error:  # pathspec's own, or `re`'s on a bad range
+                raise WikidbError(f"{origin} is not a valid pattern: {error}. Mend it.") from None
+            for pattern in patterns:
+                if compiled := getattr(pattern, "regex", None):
+                    self._rules.insert(
+                        0, (Expression(compiled.pattern, origin), bool(pattern.include))
+                    )
+
+    def __bool__(self) -> bool:
+        return bool(self._rules)
+
+    def matches(self, path: str) -> bool:
+        """A folder's path ends with a slash."""
+        for expression, verdict in self._rules:
+            if expression.matches(path):
+                return verdict
+        return False

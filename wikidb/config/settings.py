@@ -1,0 +1,121 @@
+"""Every config key, with its type and default. `validate` reads these annotations."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+Strings = tuple[str, ...]
+Scalar = str | int | float | bool
+Wording = str | Mapping[Literal["en", "ko"], str]
+FieldType = Literal["text", "number", "boolean", "date", "list", "link", "url"]
+
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+class CheckSettings(NamedTuple):
+    severity: Literal["high", "medium", "low", "info", "off"] | None = None
+    ignore: Strings = ()
+    ignore_subjects: Strings = ()
+    rule: Wording | None = None
+    remedy: Wording | None = None
+
+
+class FieldRule(NamedTuple):
+    values: tuple[Scalar, ...] = ()
+    type: FieldType | None = None
+
+
+class Category(NamedTuple):
+    folder: str | Strings = ()
+    required: Strings = ()
+    fixed: Mapping[str, Scalar] = _EMPTY
+    template: str | None = None
+    file_name: str | None = None
+    needs_parent: bool = False
+    needs_parent_if: str | None = None
+    listed_in: str | None = None
+    hub: Literal["always", "nested", "never"] = "never"
+    root: bool = False
+    fields: Mapping[str, FieldRule] = _EMPTY
+
+    @property
+    def folders(self) -> Strings:
+        folders = (self.folder,) if isinstance(self.folder, str) else self.folder
+        return tuple(f.removeprefix("./").removesuffix("/**").strip("/") for f in folders)
+
+
+class Hierarchy(NamedTuple):
+    parent_headings: Strings = ()
+    cluster_headings: Strings = ()
+    parent_fields: Strings = ()
+    relation_fields: Strings = ()
+    project_fields: Strings = ()
+    naming_fields: Strings = ()
+    must_link_up: Strings = ()
+
+    @property
+    def upward_fields(self) -> Strings:
+        return self.parent_fields + self.relation_fields + self.project_fields
+
+
+class Taxonomy(NamedTuple):
+    note: str | None = None
+    tags: Strings = ()
+    synonyms: Mapping[str, str] = _EMPTY
+
+
+class Reconcile(NamedTuple):
+    rules_file: str | None = None
+    tasks_file: str | None = None
+    official: Strings = ()
+    synonyms: tuple[Strings, ...] = ()
+    exclusive: tuple[Strings, ...] = ()
+
+
+class Obsidian(NamedTuple):
+    excluded: Strings = ()
+    template_folders: Strings = ()
+
+
+class Settings(NamedTuple):
+    preset: str | None = None
+    detect: str | None = None
+    lang: Literal["en", "ko"] = "en"
+    encoding: str | None = None
+    audit: Strings | None = None
+    ignore: Strings = ()
+    exclude: Strings = ()
+    index_pages: Strings = ()
+    placeholder_fields: Strings = ()
+    reference_fields: Strings = ()
+    category_field: str | None = None
+    category_field_under: Strings | None = None
+    rules_folder: str | None = None
+    checks: Mapping[str, CheckSettings] = _EMPTY
+    categories: Mapping[str, Category] = _EMPTY
+    hierarchy: Hierarchy = Hierarchy()
+    taxonomy: Taxonomy = Taxonomy()
+    reconcile: Reconcile = Reconcile()
+    # The rest is found out, not written.
+    preset_origin: Literal["config", "option", "detected"] | None = None
+    has_config_file: bool = False
+    obsidian: Obsidian = Obsidian()
+
+    def provides(self, need: str) -> bool:
+        """Whether the config describes what a check's `needs` header names."""
+        categories = self.categories.values()
+        return bool(
+            {
+                "hierarchy": any(self.hierarchy),
+                "must_link_up": self.hierarchy.must_link_up,
+                "taxonomy": any(self.taxonomy),
+                "reference_fields": self.reference_fields,
+                "required": any(c.required or c.fixed or c.template for c in categories),
+                "fields": any(c.fields for c in categories),
+                "file_name": any(c.file_name for c in categories),
+                "listed_in": any(c.listed_in for c in categories),
+            }.get(need)
+        )
+
+
+DERIVED_KEYS = ("preset_origin", "has_config_file", "obsidian")

@@ -1,0 +1,1 @@
+"""The SQLite index: opening it, and keeping it equal to the files."""

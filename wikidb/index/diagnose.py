@@ -1,0 +1,154 @@
+"""Why each broken link is broken, and what it may have meant."""
+
+import posixpath
+import re
+import sqlite3
+from functools import cache
+from typing import NamedTuple
+
+from wikidb.index.linking import Linker
+from wikidb.resolve import Namesakes, name_key, spell_target
+
+_DIGITS = re.compile(r"\d+")
+_SEPARATORS = re.compile(r"[\s_-]+")
+_LONGEST_AFFIX = 4
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Diagnosis(NamedTuple):
+    cause: str
+    candidate: str | None = None
+    since: str | None = None
+
+
+def diagnose(db: sqlite3.Connection, linker: Linker, changed_keys: set[str] | None) -> set[int]:
+    """Diagnose new broken links, and those that the changed names (None: any) bear on.
+
+    Returns the ids of the sources whose diagnoses changed.
+    """
+    columns = (
+        "select link.file_id, link.seq, link_fault.name_key, target, folder, link.kind,"
+        " cause, candidate, since, replacement"
+        " from link_fault cross join link using (file_id, seq) cross join file on id = link.file_id"
+        " where fault = 'broken' and not commented"
+    )
+    links = db.execute(columns + " and cause is null" * (changed_keys == set())).fetchall()
+    if changed_keys:
+        sizes = range(1, _LONGEST_AFFIX + 1)
+        heads = {key[:size] for key in changed_keys for size in sizes}
+        tails = {key[-size:] for key in changed_keys for size in sizes}
+
+        def is_affected(key: str, cause: str | None, candidate: str | None) -> bool:
+            head, tail = _affixes(key)
+            was_named = candidate and name_key(posixpath.basename(candidate)) in changed_keys
+            return cause is None or head in heads or tail in tails or bool(was_named) or not key
+
+        links = [link for link in links if is_affected(link[2], link[6], link[7])]
+    doctor = _Doctor(db)
+    updates = []
+    for file_id, seq, key, target, folder, kind, *old in links:
+        found = doctor.examine(key, target, folder, kind)
+        replacement = None
+        if found.candidate:
+            namesakes, _ = linker.namesakes(name_key(posixpath.basename(found.candidate)))
+            replacement = spell_target(found.candidate, namesakes, folder, kind)
+        if [*found, replacement] != old:
+            updates.append((*found, replacement, file_id, seq))
+    db.executemany(
+        "update link_fault set cause = ?, candidate = ?, since = ?, replacement = ?"
+        " where file_id = ? and seq = ? and fault = 'broken'",
+        updates,
+    )
+    return {update[-2] for update in updates}
+
+
+def _affixes(key: str) -> tuple[str, str]:
+    """One typo leaves a name's start or its end whole, so only those names are compared."""
+    size = max(1, min(_LONGEST_AFFIX, (len(key) - 1) // 2))
+    return key[:size], key[-size:]
+
+
+class _Doctor:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._departed = cache(self._load_departed)
+        self._guess = cache(self._make_guess)
+        self._keys_like = cache(self._load_keys_like)
+
+    def examine(self, key: str, target: str, folder: str, kind: str) -> Diagnosis:
+        namesakes, fates = self._departed(key)
+        old_path = namesakes.resolve(target, folder, kind).path if fates else None
+        guess = self._guess(key)
+        if old_path is None:
+            return guess
+        moved_to, left_at = fates[old_path]
+        if moved_to:
+            return Diagnosis("renamed", moved_to)
+        if guess.cause in ("folder", "alias", "title"):
+            return guess
+        return Diagnosis("deleted", guess.candidate, left_at)
+
+    def _load_departed(self, key: str) -> tuple[Namesakes, dict[str, tuple[str | None, str]]]:
+        rows = self._db.execute(
+            "select path, moved_to, left_at from departure where name_key = ?", (key,)
+        )
+        fates = {path: (moved_to, left_at) for path, moved_to, left_at in rows}
+        return Namesakes(fates), fates
+
+    def _make_guess(self, key: str) -> Diagnosis:
+        for cause, source in (
+            ("folder", "file where name_key = :key and kind != 'folder'"),
+            ("alias", "alias join file on id = file_id where key = :key"),
+            ("title", "content join file on id = file_id where title_key = :key"),
+            (
+                "extension",
+                "file where name_key > :key || '.' and name_key < :key || '/'"
+                " and kind in ('attachment', 'canvas')",
+            ),
+        ):
+            if path := self._first(source, key):
+                return Diagnosis(cause, path)
+        if near := self._nearest_key(key):
+            return Diagnosis(
+                "typo", self._first("file where name_key = :key and kind != 'folder'", near)
+            )
+        return Diagnosis("missing")
+
+    def _first(self, source: str, key: str) -> str | None:
+        sql = f"select path from {source} order by length(path), path limit 1"
+        row = self._db.execute(sql, {"key": key}).fetchone()
+        return row[0] if row else None
+
+    def _nearest_key(self, key: str) -> str | None:
+        squeezed = _SEPARATORS.sub("", key)
+        stem_length = len(posixpath.splitext(squeezed)[0])
+        if not 2 <= len(squeezed) <= 255:
+            return None
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        allowed = 2 if stem_length >= 9 else int(stem_length >= (4 if key.isascii() else 3))
+        head, tail = _affixes(key)
+        near = []
+        for names in (
+            self._keys_like("name_key", head),
+            self._keys_like("reversed_key", tail[::-1]),
+        ):
+            # Another number is another note, not a typo.
+            choices = names.get(tuple(_DIGITS.findall(key)), {})
+            found = process.extract(
+                squeezed, choices, scorer=OSA.distance, score_cutoff=allowed, limit=None
+            )
+            near += [(distance, name) for _, distance, name in found]
+        return str(min(near)[1]) if near else None
+
+    def _load_keys_like(self, column: str, prefix: str) -> dict[tuple[str, ...], dict[str, str]]:
+        """The keys that start or end so, by their numbers, each with its separators removed."""
+        rows = self._db.execute(
+            f"select name_key from file where {column} >= ? and {column} < ? and kind != 'folder'",
+            (prefix, prefix + _LAST_CHARACTER),
+        )
+        groups: dict[tuple[str, ...], dict[str, str]] = {}
+        for (key,) in rows:
+            groups.setdefault(tuple(_DIGITS.findall(key)), {})[key] = _SEPARATORS.sub("", key)
+        return groups

@@ -1,0 +1,98 @@
+"""What config makes of a file: audited or not, and of which category."""
+
+from typing import NamedTuple
+
+from wikidb.config import CONFIG_FILE, Settings
+from wikidb.config.patterns import Expression, Globs
+from wikidb.model import WikidbError
+from wikidb.resolve import ROOT
+from wikidb.text import fold, nfc
+
+
+class Role(NamedTuple):
+    """The last columns of the table `file`."""
+
+    is_audited: int
+    is_template: int
+    is_index_page: int
+    must_link_up: int
+    category: str | None
+    name_fits: int
+
+
+class Classifier:
+    def __init__(self, settings: Settings) -> None:
+        self._audit = None if settings.audit is None else Globs(settings.audit, "audit")
+        self._ignore = Globs(settings.ignore, "ignore")
+        self._index_pages = Globs(settings.index_pages, "index_pages")
+        self._must_link_up = Globs(settings.hierarchy.must_link_up, "hierarchy.must_link_up")
+        under = settings.category_field_under
+        self._field_under = None if under is None else Globs(under, "category_field_under")
+        folders = settings.obsidian.template_folders or ("templates",)
+        self._template_prefixes = tuple(fold(folder) + "/" for folder in folders)
+        categories = settings.categories.items()
+        self._template_notes = {category.template for _, category in categories}
+        self._by_name = {fold(name): name for name, _ in categories}
+        self._by_folder = {
+            fold("" if folder == ROOT else folder): name
+            for name, category in categories
+            for folder in category.folders
+        }
+        self._file_names = {
+            name: Expression(category.file_name, f"{CONFIG_FILE}: categories.{name}.file_name")
+            for name, category in categories
+            if category.file_name
+        }
+        self._excluded_prefixes, self._excluded_expressions = _obsidian_filters(settings)
+
+    def role(self, path: str, kind: str, declared: str | None = None) -> Role:
+        """`declared` is the value of the note's category field."""
+        folded = fold(path)
+        as_glob = path + "/" if kind == "folder" else path
+        is_template = folded.startswith(self._template_prefixes) or path in self._template_notes
+        is_audited = not (
+            is_template
+            or (self._audit is not None and not self._audit.matches(as_glob))
+            or self._ignore.matches(as_glob)
+            or folded.startswith(self._excluded_prefixes)
+            or any(expression.matches(path) for expression in self._excluded_expressions)
+        )
+        if kind != "note":
+            return Role(int(is_audited), int(is_template), 0, 0, None, 1)
+        category = self._folder_category(folded)
+        if category is None and declared and self._may_declare(path):
+            category = self._by_name.get(fold(declared.strip()))
+        pattern = self._file_names.get(category or "")
+        return Role(
+            int(is_audited),
+            int(is_template),
+            int(self._index_pages.matches(path)),
+            int(self._must_link_up.matches(path)),
+            category,
+            int(pattern is None or pattern.matches(path.rpartition("/")[2][:-3])),
+        )
+
+    def _may_declare(self, path: str) -> bool:
+        return self._field_under is None or self._field_under.matches(path)
+
+    def _folder_category(self, folded: str) -> str | None:
+        while self._by_folder and folded:
+            folded = folded.rpartition("/")[0]
+            if folded in self._by_folder:
+                return self._by_folder[folded]
+        return None
+
+
+def _obsidian_filters(settings: Settings) -> tuple[tuple[str, ...], list[Expression]]:
+    """Each of Obsidian's excluded files is the start of a path, or a /regular expression/."""
+    prefixes, expressions = [], []
+    for text in settings.obsidian.excluded:
+        if len(text) > 2 and text[0] == text[-1] == "/":
+            try:
+                origin = f".obsidian/app.json: the excluded pattern {text}"
+                expressions.append(Expression(nfc(text[1:-1]), origin, ignore_case=True))
+            except WikidbError:
+                continue  # as Obsidian does
+        else:
+            prefixes.append(fold(text))
+    return tuple(prefixes), expressions

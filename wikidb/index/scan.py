@@ -1,0 +1,201 @@
+"""Walking a vault. It only lists and stats: no file is opened."""
+
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import is_normalized
+from zlib import adler32, crc32
+
+from wikidb.config.patterns import Globs
+from wikidb.disk import cause, is_inside
+from wikidb.resolve import ROOT
+from wikidb.text import fold, nfc
+
+# A file written this close to a scan could be written again with the same timestamps.
+# FAT's clock, the coarsest, ticks every two seconds.
+_RACY_NS = 2_000_000_000
+
+_MACOS_DATALESS = 0x40000000
+_WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
+_IN_THE_CLOUD = "it is a cloud placeholder; download it, or keep the vault on this device"
+_KINDS = {"md": "note", "canvas": "canvas"}
+
+# Folded names to look at, each with the names to look at inside it, or None for all.
+Selection = dict[str, "Selection | None"]
+
+
+class Entry(NamedTuple):
+    path: str
+    disk_path: str
+    kind: str
+    size: int
+    mtime_ns: int
+    stamp: int | None
+    is_symlink: bool = False
+    problem: str | None = None  # why it cannot be read
+
+
+def select_paths(paths: Iterable[str]) -> Selection | None:
+    """A selection of these paths and all that is under them."""
+    top: Selection = {}
+    for path in paths:
+        if path in ("", ROOT):
+            return None
+        *folders, name = fold(storable(path)).split("/")
+        level: Selection | None = top
+        for folder in folders:
+            level = None if level is None else level.setdefault(folder, {})
+        if level is not None:
+            level[name] = None
+    return top
+
+
+def storable(name: str) -> str:
+    """A name with any bytes that are not UTF-8 spelt out, as SQLite holds only Unicode."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+class Scan:
+    """Finds the entries whose stamps are not in `known`, and takes the others out of it."""
+
+    def __init__(self, root: Path, known: set[int], exclude: Globs, follow_symlinks: bool) -> None:
+        self.root, self.known, self.exclude = root, known, exclude
+        self.follow_symlinks = follow_symlinks
+        self.unknown: list[Entry] = []
+        self._now = time.time_ns()
+
+    def run(self, selection: Selection | None) -> list[Entry]:
+        """Raises OSError if the vault's own folder cannot be listed."""
+        pending = self._list("", "", selection, False)
+        self._add_folder(ROOT, ROOT, False, None)
+        while pending:
+            path, disk_path, selected, is_symlink, is_linked = pending.pop()
+            problem = None
+            try:
+                pending += self._list(path + "/", disk_path + "/", selected, is_linked)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                problem = f"the folder cannot be listed ({cause(error)})"
+            self._add_folder(path, disk_path, is_symlink, problem)
+        return self.unknown
+
+    def _list(
+        self, prefix: str, disk_prefix: str, selection: Selection | None, is_linked: bool
+    ) -> list[tuple[str, str, Selection | None, bool, bool]]:
+        """Stat one folder's files, and return its folders. Every warm run spends its time here."""
+        folders = []
+        known = self.known
+        seed = crc32(os.fsencode(disk_prefix + prefix))
+        for name, item in _visible(os.path.join(self.root, disk_prefix), selection):
+            try:
+                is_symlink = item.is_symlink() or (os.name == "nt" and _is_junction(item))
+                if is_symlink and not self._may_follow(item, is_linked):
+                    continue
+                status = item.stat()
+            except OSError as error:
+                if not item.is_symlink() and not isinstance(error, FileNotFoundError):
+                    raise
+                continue
+            if stat.S_ISREG(status.st_mode):
+                spelling = (name + item.name).encode(errors="surrogatepass")
+                # Tuples of integers hash alike in every process, unlike strings.
+                stamp = hash((
+                    crc32(spelling, seed), adler32(spelling), is_symlink,
+                    status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino,
+                ))  # fmt: skip
+                if stamp in known:
+                    known.remove(stamp)
+                else:
+                    self._add_file(
+                        prefix + name, disk_prefix + item.name, status, stamp, is_symlink
+                    )
+            elif stat.S_ISDIR(status.st_mode) and name != "node_modules":
+                if not self.exclude.matches(f"{prefix}{name}/"):
+                    inside = None if selection is None else selection[fold(name)]
+                    linked = is_linked or is_symlink
+                    folders.append(
+                        (prefix + name, disk_prefix + item.name, inside, is_symlink, linked)
+                    )
+        return folders
+
+    def _may_follow(self, item: os.DirEntry[str], is_linked: bool) -> bool:
+        if not self.follow_symlinks and not is_inside(self.root, item.path):
+            return False
+        if not item.is_dir():
+            return True
+        # One linked folder deep, and never to a folder above: so no loop, and no blow-up.
+        above = Path(os.path.realpath(item.path))
+        return not is_linked and not is_inside(above, os.path.dirname(item.path))
+
+    def _add_file(
+        self, path: str, disk_path: str, status: os.stat_result, stamp: int, is_symlink: bool
+    ) -> None:
+        if self.exclude.matches(path):
+            return
+        name = path.rpartition("/")[2]
+        kind = (
+            _KINDS.get(name.rpartition(".")[2].lower(), "attachment")
+            if "." in name
+            else "attachment"
+        )
+        problem, is_racy = None, False
+        if kind != "attachment":
+            times = (status.st_mtime_ns, status.st_ctime_ns)
+            is_racy = any(abs(self._now - moment) < _RACY_NS for moment in times)
+            problem = _IN_THE_CLOUD if _is_placeholder(disk_path, status) else None
+        mtime_ns = min(status.st_mtime_ns, 2**63 - 1)
+        trusted = None if is_racy or problem else stamp
+        self.unknown.append(
+            Entry(path, disk_path, kind, status.st_size, mtime_ns, trusted, is_symlink, problem)
+        )
+
+    def _add_folder(self, path: str, disk_path: str, is_symlink: bool, problem: str | None) -> None:
+        spelling = os.fsencode(f"{path}\0{disk_path}\0{is_symlink}\0{problem}")
+        stamp = hash((crc32(spelling), adler32(spelling)))
+        if stamp in self.known:
+            self.known.remove(stamp)
+        else:
+            self.unknown.append(Entry(path, disk_path, "folder", 0, 0, stamp, is_symlink, problem))
+
+
+def _visible(folder: str, selection: Selection | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """A folder's entries, each with its name in the index."""
+    with os.scandir(folder) as listing:
+        items = list(listing)
+    respelt = []
+    for item in items:
+        name = item.name
+        if name[0] == ".":
+            if name.endswith(".icloud"):
+                respelt.append((nfc(storable(name[1:-7])), item))
+        elif not name.isascii() and not (name.isprintable() and is_normalized("NFC", name)):
+            respelt.append((nfc(storable(name)), item))
+        elif selection is None or name.lower() in selection:
+            yield name, item
+    taken = {item.name for item in items} if respelt else set()
+    for name, item in sorted(respelt, key=lambda pair: pair[1].name):
+        if name != item.name and name in taken:
+            # Linux lets a decomposed name stand beside its composed twin. Each keeps its own.
+            name = storable(item.name)
+            if name != item.name and name in taken:
+                continue
+        taken.add(name)
+        if name[:1] not in "." and (selection is None or fold(name) in selection):
+            yield name, item
+
+
+def _is_junction(item: os.DirEntry[str]) -> bool:
+    return getattr(item.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003
+
+
+def _is_placeholder(disk_path: str, status: os.stat_result) -> bool:
+    """Reading one would start a download, and hang when there is no network."""
+    return bool(
+        disk_path.endswith(".icloud")
+        or getattr(status, "st_flags", 0) & _MACOS_DATALESS
+        or getattr(status, "st_file_attributes", 0) & _WINDOWS_OFFLINE
+    )

@@ -1,0 +1,141 @@
+"""Settings as tables, which is the only way that they reach a check's SQL."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from pathlib import Path
+from unicodedata import normalize
+
+from wikidb.config import CONFIG_FILE, Settings
+from wikidb.config.settings import Category, Reconcile
+from wikidb.disk import read_inside
+from wikidb.index.rules import ReadingRules
+from wikidb.model import WikidbError
+from wikidb.parse.decode import decode_input
+from wikidb.text import fold
+
+
+def reading_rules(settings: Settings) -> ReadingRules:
+    hierarchy = settings.hierarchy
+    return ReadingRules(
+        settings.encoding,
+        settings.exclude,
+        hierarchy.parent_headings,
+        hierarchy.cluster_headings,
+        hierarchy.parent_fields,
+        hierarchy.upward_fields + hierarchy.naming_fields,
+        settings.reference_fields,
+    )
+
+
+class SettingsTables:
+    """The settings, with the notes that they name as those are on disk now."""
+
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self._root, self._settings = root, settings
+        named = [settings.taxonomy.note, *(c.template for c in settings.categories.values())]
+        self._texts = {path: self._read(path) for path in named if path}
+        # Only what shapes the index: `lang`, say, must not throw away the checks' results.
+        shaping = settings._replace(
+            preset=None, preset_origin=None, has_config_file=False, lang="en", checks={},
+            reconcile=Reconcile(),
+        )  # fmt: skip
+        self.fingerprint = hashlib.sha256(ascii((shaping, self._texts)).encode()).hexdigest()
+
+    def _read(self, path: str) -> str | WikidbError:
+        try:
+            spelling = path if os.path.lexists(self._root / path) else normalize("NFD", path)
+            data = read_inside(self._root, spelling)
+            if data is None:
+                return WikidbError(f"{path} does not exist.")
+            return decode_input(data, path, self._settings.encoding)
+        except WikidbError as error:
+            return error
+
+    def write(self, db: sqlite3.Connection) -> dict[str, str]:
+        """Fill the tables. Returns what is wrong, by the `needs` of the checks that it blocks."""
+        settings = self._settings
+        faults: dict[str, str] = {}
+        for table in ("setting", "category", "requirement", "field_rule", "term"):
+            db.execute(f"delete from {table}")
+        lists = {
+            "placeholder_fields": settings.placeholder_fields,
+            "reference_fields": settings.reference_fields,
+            "upward_fields": settings.hierarchy.upward_fields,
+            "parent_headings": settings.hierarchy.parent_headings[:1],
+            "cluster_headings": settings.hierarchy.cluster_headings[:1],
+        }
+        pairs = [(key, value) for key, values in lists.items() for value in values]
+        db.executemany("insert or ignore into setting values (?, ?)", pairs)
+        for name, category in settings.categories.items():
+            self._write_category(db, name, category, faults)
+        self._write_vocabulary(db, faults)
+        return faults
+
+    def _write_category(
+        self, db: sqlite3.Connection, name: str, category: Category, faults: dict[str, str]
+    ) -> None:
+        listed_in = category.listed_in and category.listed_in.removeprefix("./").lstrip("/")
+        db.execute(
+            "insert into category values (?, ?, ?, ?, ?, ?, ?)",
+            (name, category.needs_parent, category.needs_parent_if, category.hub, category.root,
+             listed_in, category.file_name),
+        )  # fmt: skip
+        required = {fold(key): key for key in (*category.required, *category.fixed)}
+        alternatives = {part.strip() for key in required for part in key.split("/")}
+        for key in self._template_keys(name, category, faults):
+            if fold(key) not in alternatives:
+                required.setdefault(fold(key), key)
+        fixed = {fold(key): value for key, value in category.fixed.items()}
+        rows = [
+            (requirement, key.strip(), fixed.get(folded))
+            for folded, requirement in required.items()
+            for key in requirement.split("/")
+        ]
+        numbered = [(name, seq, *row) for seq, row in enumerate(rows)]
+        db.executemany("insert into requirement values (?, ?, ?, ?, ?)", numbered)
+        for key, rule in category.fields.items():
+            allowed = json.dumps(rule.values, ensure_ascii=False) if rule.values else None
+            row = (name, key, rule.type, allowed)
+            db.execute("insert or replace into field_rule values (?, ?, ?, ?)", row)
+
+    def _template_keys(self, name: str, category: Category, faults: dict[str, str]) -> list[str]:
+        if not category.template:
+            return []
+        from wikidb.parse.note import parse_note
+
+        text = self._texts[category.template]
+        if isinstance(text, WikidbError):
+            faults["required"] = (
+                f"The template of the category {name} cannot be used: {text} "
+                f"Restore it, or change categories.{name}.template in {CONFIG_FILE}."
+            )
+            return []
+        return list(json.loads(parse_note(text).frontmatter))
+
+    def _write_vocabulary(self, db: sqlite3.Connection, faults: dict[str, str]) -> None:
+        taxonomy = self._settings.taxonomy
+        terms: list[tuple[str, str | None, str | None]] = []
+        next_step = (
+            f"Mend it, name another under [taxonomy] in {CONFIG_FILE}, "
+            "or pass --ignore tag-taxonomy."
+        )
+        if taxonomy.note:
+            from wikidb.parse.taxonomy import parse_taxonomy
+
+            text = self._texts[taxonomy.note]
+            if isinstance(text, WikidbError):
+                faults["taxonomy"] = f"The taxonomy cannot be used: {text} {next_step}"
+            else:
+                terms += parse_taxonomy(text)
+        terms += [(tag.removeprefix("#"), None, None) for tag in taxonomy.tags]
+        if all(synonym_of for _, _, synonym_of in terms):
+            source = taxonomy.note or f"in {CONFIG_FILE}"
+            faults.setdefault(
+                "taxonomy",
+                f"The taxonomy {source} yields no tag: list them as bullets under a heading. "
+                + next_step,
+            )
+        terms += [(old, None, new) for old, new in taxonomy.synonyms.items()]
+        db.executemany("insert or replace into term values (?, ?, ?)", terms)
