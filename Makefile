@@ -3,7 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: test lint test-semantic
+EXAMPLE := --vault examples/llm-wiki --db $(VENV)/demo.db
+
+.PHONY: demo test lint test-semantic
+
+# The example has faults on purpose, so `check` must exit with 1.
+demo: $(VENV)/base.stamp
+	$(BIN)/wikidb check $(EXAMPLE); test $$? -eq 1
 
 test: lint
 	$(BIN)/pytest -n auto

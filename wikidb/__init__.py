@@ -1,1 +1,24 @@
 """Check and query a Markdown wiki through a SQLite index."""
+
+from typing import TYPE_CHECKING, Any
+
+from wikidb.model import VERSION as __version__
+from wikidb.model import Finding, WikidbError
+
+if TYPE_CHECKING:
+    from wikidb.checks.report import Report
+    from wikidb.index.sync import SyncResult
+    from wikidb.vault import Vault
+
+__all__ = ["Finding", "Report", "SyncResult", "Vault", "WikidbError", "__version__"]
+
+# Loaded on first use: every worker process imports this package, and needs none of them.
+_HOMES = {"Report": "checks.report", "SyncResult": "index.sync", "Vault": "vault"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wikidb' has no attribute '{name}'")
+    from importlib import import_module
+
+    return getattr(import_module(f"wikidb.{_HOMES[name]}"), name)

@@ -19,7 +19,8 @@ def read_regular(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         status = os.fstat(descriptor)
         _require_regular(status)
-        chunks, size = [], 0
+        chunks: list[bytes] = []
+        size = 0
         while max(size, status.st_size) <= limit:
             chunk = os.read(descriptor, max(status.st_size, 4096))
             if not chunk:

@@ -1,9 +1,11 @@
 """Small operations on names and on text bound for a terminal."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from unicodedata import normalize
+
+from wikidb.model import WikidbError
 
 # Control codes, and the marks that reorder a line on screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -33,10 +35,17 @@ def nearest(word: str, choices: Iterable[str], limit: int = 1, cutoff: float = 0
     return [spelling[key] for key in get_close_matches(fold(word), spelling, limit, cutoff)]
 
 
-def did_you_mean(word: str, choices: Iterable[str], limit: int = 1) -> str:
+def did_you_mean(word: str, choices: Iterable[str], limit: int = 1, cutoff: float = 0.55) -> str:
     """A sentence to append to an error, or nothing if no choice is near."""
-    found = " or ".join(f"'{choice}'" for choice in nearest(word, choices, limit))
+    found = " or ".join(f"'{choice}'" for choice in nearest(word, choices, limit, cutoff))
     return f" Did you mean {found}?" if found else ""
+
+
+def require_choice(option: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        hint = did_you_mean(value, choices)
+        raise WikidbError(f"{option} must be one of {', '.join(choices)}, not '{value}'.{hint}")
+    return value
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,6 @@
 """Every config key, with its type and default. `validate` reads these annotations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -102,20 +102,19 @@ class Settings(NamedTuple):
     obsidian: Obsidian = Obsidian()
 
     def provides(self, need: str) -> bool:
-        """Whether the config describes what a check's `needs` header names."""
-        categories = self.categories.values()
-        return bool(
-            {
-                "hierarchy": any(self.hierarchy),
-                "must_link_up": self.hierarchy.must_link_up,
-                "taxonomy": any(self.taxonomy),
-                "reference_fields": self.reference_fields,
-                "required": any(c.required or c.fixed or c.template for c in categories),
-                "fields": any(c.fields for c in categories),
-                "file_name": any(c.file_name for c in categories),
-                "listed_in": any(c.listed_in for c in categories),
-            }.get(need)
-        )
+        return bool(NEEDS[need](self))
 
 
 DERIVED_KEYS = ("preset_origin", "has_config_file", "obsidian")
+
+# What a check's `needs` header may name, and whether a config describes it.
+NEEDS: dict[str, Callable[[Settings], object]] = {
+    "hierarchy": lambda s: any(s.hierarchy),
+    "must_link_up": lambda s: s.hierarchy.must_link_up,
+    "taxonomy": lambda s: any(s.taxonomy),
+    "reference_fields": lambda s: s.reference_fields,
+    "required": lambda s: any(c.required or c.fixed or c.template for c in s.categories.values()),
+    "fields": lambda s: any(c.fields for c in s.categories.values()),
+    "file_name": lambda s: any(c.file_name for c in s.categories.values()),
+    "listed_in": lambda s: any(c.listed_in for c in s.categories.values()),
+}

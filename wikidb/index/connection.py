@@ -11,28 +11,18 @@ from typing import Any
 from wikidb.config import Settings
 from wikidb.disk import cause, read_regular
 from wikidb.index.migrations import migrate, migration_files
+from wikidb.index.recovery import APPLICATION_ID, ELSEWHERE, error_code, marker, not_ours
 from wikidb.model import Warn, WikidbError
 from wikidb.parse.decode import decode
 from wikidb.parse.facts import Unreadable
 
-APPLICATION_ID = 0x77696B69  # "wiki"
 OLDEST_SQLITE = (3, 35, 0)  # for `materialized` and `returning`
-ELSEWHERE = "name another file with --db or WIKIDB_DB"
 
 _BUSY_SECONDS = 0.5
 
 
 class Busy(Exception):
     """Another process holds the write lock, and the caller chose not to wait."""
-
-
-def error_code(error: sqlite3.Error) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
-
-
-def is_corruption(error: sqlite3.Error) -> bool:
-    is_damaged = error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-    return is_damaged or str(error).startswith(("no such table", "Could not decode"))
 
 
 class Index:
@@ -45,6 +35,7 @@ class Index:
                 "Use a newer Python."
             )
         _create_private(path)
+        self._is_writing, self._inode = False, path.stat().st_ino
         self.db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         try:
             self._prepare()
@@ -70,6 +61,19 @@ class Index:
     @property
     def note_count(self) -> int:
         return int(self.meta("notes", 0))
+
+    @property
+    def holds_vault(self) -> bool:
+        """Whether it was last synced with this vault."""
+        return bool(self.meta("root") == ascii(str(self.root)))
+
+    @property
+    def is_still_on_disk(self) -> bool:
+        """Caches get cleared, and another process may have rebuilt a corrupt index."""
+        try:
+            return self.path.stat().st_ino == self._inode
+        except OSError:
+            return False
 
     def disk_path(self, path: str) -> Path | None:
         """Where an indexed file is, in the disk's own spelling."""
@@ -100,14 +104,19 @@ class Index:
     @contextmanager
     def writing(self, wait: bool = True) -> Iterator[None]:
         """One transaction under the write lock. Raises Busy only if told not to wait."""
-        if wait:
-            self._patiently("begin immediate")
-        else:
-            self._begin_at_once()
+        if self._is_writing:
+            yield
+            return
         try:
+            if wait:
+                self._patiently("begin immediate")
+            else:
+                self._begin_at_once()
+            self._is_writing = True
             yield
             self._patiently("commit")
         finally:
+            self._is_writing = False
             self.db.rollback()
 
     def _begin_at_once(self) -> None:
@@ -151,34 +160,13 @@ class Index:
         self.db.execute("pragma cache_size = -65536")
         self.db.execute("pragma journal_size_limit = 16777216")
         if version < known:
-            _marker(self.path).touch(0o600)
+            marker(self.path).touch(0o600)
             if not owner:
                 self._patiently("pragma page_size = 8192")
             self._patiently("pragma journal_mode = wal")
             with self.writing():
                 self.db.execute(f"pragma application_id = {APPLICATION_ID}")
                 migrate(self.db)
-
-
-def not_ours(path: Path) -> WikidbError:
-    return WikidbError(
-        f"{path} is not a wikidb index, and was left alone. Move it, or {ELSEWHERE}."
-    )
-
-
-def set_aside(path: Path, is_ours: bool) -> Path:
-    """Move a corrupt index out of the way. Without its header, only the marker shows it is ours."""
-    if not is_ours and not _marker(path).exists():
-        raise not_ours(path)
-    kept = Path(f"{path}.corrupt")
-    for journal in ("-wal", "-shm"):
-        Path(f"{path}{journal}").unlink(missing_ok=True)
-    os.replace(path, kept)
-    return kept
-
-
-def _marker(path: Path) -> Path:
-    return Path(f"{path}-wikidb")
 
 
 def _create_private(path: Path) -> None:

@@ -22,7 +22,7 @@ def record_departures(
     db: sqlite3.Connection, removed: list[Row], added_ids: list[int]
 ) -> tuple[dict[str, str], set[str]]:
     """Returns the moves found, old path to new, and the keys of all departures that changed."""
-    keys = set()
+    keys: set[str] = set()
     for row in removed:
         if row.kind != "folder":
             mark = identity(row.size, row.mtime_ns, row.hash)

@@ -60,9 +60,9 @@ class RowMaker:
             ("block", note.blocks),
             ("task", note.tasks),
             ("suppression", note.suppressions),
-            ("html_id", note.html_ids and [(html_id,) for html_id in note.html_ids]),
-            ("alias", note.aliases and [(*a, name_key(a[1])) for a in note.aliases]),
-            ("problem", note.problems and [(*p[:-1], _json(p.edits)) for p in note.problems]),
+            ("html_id", [(html_id,) for html_id in note.html_ids]),
+            ("alias", [(*a, name_key(a[1])) for a in note.aliases]),
+            ("problem", [(*p[:-1], _json(p.edits)) for p in note.problems]),
         ):
             if facts:
                 rows[table] += [(file_id, seq, *fact) for seq, fact in enumerate(facts)]

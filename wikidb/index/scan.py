@@ -113,14 +113,14 @@ class Scan:
                     self._add_file(
                         prefix + name, disk_prefix + item.name, status, stamp, is_symlink
                     )
-            elif stat.S_ISDIR(status.st_mode) and name != "node_modules":
-                if not self.exclude.matches(f"{prefix}{name}/"):
-                    inside = None if selection is None else selection[fold(name)]
-                    linked = is_linked or is_symlink
-                    folders.append(
-                        (prefix + name, disk_prefix + item.name, inside, is_symlink, linked)
-                    )
+            elif stat.S_ISDIR(status.st_mode) and not self._is_skipped(prefix, name):
+                inside = None if selection is None else selection[fold(name)]
+                linked = is_linked or is_symlink
+                folders.append((prefix + name, disk_prefix + item.name, inside, is_symlink, linked))
         return folders
+
+    def _is_skipped(self, prefix: str, folder: str) -> bool:
+        return folder == "node_modules" or self.exclude.matches(f"{prefix}{folder}/")
 
     def _may_follow(self, item: os.DirEntry[str], is_linked: bool) -> bool:
         if not self.follow_symlinks and not is_inside(self.root, item.path):

@@ -66,7 +66,7 @@ def survey(
         entries = Scan(index.root, known, exclude, follow_symlinks).run(selection)
     except OSError as error:
         raise WikidbError(
-            f"Cannot read the vault {index.root}: {cause(error)}. Check the path and its permissions."
+            f"Cannot read the vault {index.root}: {cause(error)}. Check its permissions."
         ) from error
     if selection is not None:
         rows = [row for row in rows if row.stamp is None or row.stamp in known]

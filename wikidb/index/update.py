@@ -196,9 +196,10 @@ class Update:
             self.index.set_meta("audited", self._count("kind = 'note' and is_audited"))
 
     def _touch_topics(self, before: dict[str, list[Any]], changed: list[int]) -> None:
-        came_or_went = {file.path for file in (*self.found.added, *self.found.removed)}
+        came_or_went = {e.path for e in self.found.added} | {r.path for r in self.found.removed}
         listings = self.db.execute("select listed_in from category")
-        if came_or_went & {page for (page,) in listings}:
+        edited = {row.path for row, _ in self.found.changed}
+        if (came_or_went | edited) & {page for (page,) in listings}:
             neighbours.touch_everything(self.index)  # it bears on notes that it never linked to
         after = neighbours.topic_rows(self.index, changed)
         differing = [topic for topic in after if came_or_went or after[topic] != before[topic]]

@@ -1,0 +1,1 @@
+"""Speed, measured beside other tools. Nothing here is a test."""

@@ -1,0 +1,28 @@
+-- summary: Links to a heading or block that is not there
+-- summary.ko: 없는 제목이나 블록을 가리키는 링크
+-- severity: medium
+-- incremental: true
+-- why: The link opens the top of the note instead of the place that was meant, and an embed
+--   shows nothing. It happens whenever a heading is reworded outside the app.
+-- message.heading: `{resolved}` has no heading `{anchor}`
+-- message.heading.ko: `{resolved}`에 `{anchor}` 제목이 없습니다
+-- message.block: `{resolved}` has no block `{anchor}`
+-- message.block.ko: `{resolved}`에 `{anchor}` 블록이 없습니다
+-- bad:
+--   == Tomatoes.md
+--   See [[Compost#Turn]].
+--   == Compost.md
+--   ## Turning
+-- good:
+--   == Tomatoes.md
+--   See [[Compost#Turning]].
+select
+    path, line, col, target || '#' || anchor as subject,
+    iif(
+        link_faults.kind = 'wikilink',
+        '[[' || target || '#' || replacement || ']]',
+        target || '#' || replacement
+    ) as suggestion,
+    cause as reason, resolved, anchor
+from link_faults join audited_files on path = source
+where fault = 'anchor'

@@ -1,0 +1,53 @@
+-- summary: Links that lead nowhere
+-- summary.ko: 깨진 링크
+-- severity: high
+-- audit: 2
+-- incremental: true
+-- why: A reader who follows the link meets an empty page, and the note that was meant loses a
+--   backlink. Fields listed in `placeholder_fields` may name notes that are not written yet.
+-- rule: Every link leads to a file in the vault.
+-- rule.ko: 모든 링크는 볼트 안의 파일로 이어져야 합니다.
+-- remedy: Correct the target, or write the missing note.
+-- remedy.ko: 링크 대상을 고치거나 빠진 노트를 작성하세요.
+-- table: source, link, message
+-- message.missing: `{subject}` was not found
+-- message.missing.ko: `{subject}` 파일을 찾을 수 없습니다
+-- message.typo: `{subject}` may be a typo of `{candidate}`
+-- message.typo.ko: `{subject}`: `{candidate}`의 오타로 보입니다
+-- message.alias: `{subject}` is an alias of `{candidate}`, and aliases do not resolve
+-- message.alias.ko: `{subject}`: `{candidate}`의 별칭이며, 별칭으로는 연결되지 않습니다
+-- message.title: `{subject}` is the title of `{candidate}`, and titles do not resolve
+-- message.title.ko: `{subject}`: `{candidate}`의 제목이며, 제목으로는 연결되지 않습니다
+-- message.folder: `{subject}` has the wrong folder: the file is `{candidate}`
+-- message.folder.ko: `{subject}`: 폴더가 틀렸습니다. 실제 위치는 `{candidate}`입니다
+-- message.extension: `{subject}` lacks the extension of `{candidate}`
+-- message.extension.ko: `{subject}`: `{candidate}`의 확장자가 빠졌습니다
+-- message.renamed: `{subject}` was renamed to `{candidate}`
+-- message.renamed.ko: `{subject}`: 이름이 바뀌었습니다. 지금은 `{candidate}`입니다
+-- message.deleted: `{subject}` was deleted (noticed on {since})
+-- message.deleted.ko: `{subject}`: 삭제된 파일입니다({since} 확인)
+-- bad:
+--   == Tomatoes.md
+--   Feed them with [[Compots]].
+--   == Compost.md
+--   Turn it weekly.
+-- good:
+--   == Tomatoes.md
+--   Feed them with [[Compost]].
+with faults as (
+    select link_faults.*, coalesce('#' || anchor, '') as fragment
+    from link_faults join audited_files on path = source
+    where fault = 'broken' and link_faults.kind not in ('relation', 'reference')
+      and not exists (
+          select 1 from settings
+          where key = 'placeholder_fields' and field is not null and value in (field, '*')
+      )
+)
+
+select
+    source as path, line, col, target as subject,
+    iif(cause = 'renamed', candidate, null) as related,
+    iif(kind = 'wikilink', '[[' || replacement || fragment || ']]', replacement) as suggestion,
+    iif(kind = 'wikilink', '[[' || target || fragment || ']]', target || fragment) as link,
+    cause as reason, candidate, date(since) as since, kind, replacement, cause = 'renamed' as sure
+from faults

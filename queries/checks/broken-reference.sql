@@ -1,0 +1,28 @@
+-- summary: Reference fields that name no file
+-- summary.ko: 없는 파일을 가리키는 참조 필드
+-- severity: medium
+-- needs: reference_fields
+-- incremental: true
+-- why: A claim whose source cannot be opened cannot be verified. A plain value in one of the
+--   `reference_fields` must name a file in the vault, or be a URL.
+-- message: `{field}` names `{subject}`, which is neither a file nor a URL
+-- message.ko: `{field}`에 적힌 `{subject}` 값은 파일도 URL도 아닙니다
+-- bad:
+--   == wikidb.toml
+--   reference_fields = ["cites"]
+--   == Soil survey.md
+--   Mostly clay.
+--   == Drainage.md
+--   ---
+--   cites: [Soil report]
+--   ---
+-- good:
+--   == Drainage.md
+--   ---
+--   cites: [Soil survey]
+--   ---
+select
+    path, line, target as subject, iif(cause = 'renamed', candidate, null) as related,
+    replacement as suggestion, field
+from link_faults join audited_files on path = source
+where fault = 'broken' and link_faults.kind = 'reference'

@@ -1,0 +1,21 @@
+-- summary: Frontmatter that is not valid YAML
+-- summary.ko: YAML 문법에 맞지 않는 frontmatter
+-- severity: high
+-- incremental: true
+-- why: Obsidian drops every property of the note, its tags and aliases included. wikidb still
+--   indexes each key that parses alone.
+-- message: Invalid frontmatter: {cause}
+-- message.ko: frontmatter가 올바르지 않습니다: {cause}
+-- bad:
+--   == Salad.md
+--   ---
+--   uses: [[Basil]], [[Leek]]
+--   ---
+-- good:
+--   == Salad.md
+--   ---
+--   uses: ["[[Basil]]", "[[Leek]]"]
+--   ---
+select path, line, mended as suggestion, cause, edits, edits is not null as sure
+from problems join audited_files using (path)
+where problems.kind = 'invalid'

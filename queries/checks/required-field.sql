@@ -1,0 +1,70 @@
+-- summary: Required fields that are absent or empty
+-- summary.ko: 필수 필드 누락
+-- severity: medium
+-- audit: 5
+-- needs: required
+-- incremental: true
+-- why: Queries and agents rely on a category's fields, and silently pass over a note without
+--   them. `0` and `false` are values. A note whose frontmatter is invalid is not judged.
+-- rule: Every note has a value for each field that its category requires.
+-- rule.ko: 모든 노트는 카테고리가 요구하는 필드에 값이 있어야 합니다.
+-- remedy: Fill in the fields in its frontmatter.
+-- remedy.ko: frontmatter에 빠진 필드를 채우세요.
+-- table: file, category, fields
+-- message.absent: The field `{subject}` is missing
+-- message.absent.ko: `{subject}` 필드가 없습니다
+-- message.empty: The field `{subject}` is empty
+-- message.empty.ko: `{subject}` 필드가 비어 있습니다
+-- message.wrong: The field `{subject}` must be `{fixed}`
+-- message.wrong.ko: `{subject}` 필드의 값은 `{fixed}`여야 합니다
+-- bad:
+--   == wikidb.toml
+--   categories.plant = { folder = "plants", required = ["sown"] }
+--   == plants/Basil.md
+--   ---
+--   sown:
+--   ---
+-- good:
+--   == plants/Basil.md
+--   ---
+--   sown: 2025-04-12
+--   ---
+with judged as materialized (
+    -- The keys that have a value, as one text. The dot lets `a.b` stand for `a`.
+    select path, category, coalesce((
+        select lower(group_concat(char(10) || key, '.')) || '.' from fields
+        where path = audited.path and trim(text, ' ' || char(9, 10, 160, 12288)) != ''
+    ), '') as filled
+    from audited
+    where category is not null and frontmatter_status != 'invalid'
+),
+wanted as materialized (select *, char(10) || lower(key) || '.' as mark from required_fields),
+unmet as (
+    select path, category, requirement, key, fixed, instr(filled, mark) as is_filled
+    from judged cross join wanted using (category)
+    where iif(
+        fixed is null,
+        not instr(filled, mark) and not exists (
+            select 1 from wanted other
+            where other.category = wanted.category and other.requirement = wanted.requirement
+              and instr(filled, other.mark)
+        ),
+        not exists (
+            select 1 from fields
+            where path = judged.path and key = wanted.key and fixed in (value, trim(text))
+        )
+    )
+),
+faults as (
+    select
+        path, category, requirement, fixed, is_filled,
+        min((select line from fields where path = unmet.path and key = unmet.key)) as line
+    from unmet group by path, requirement
+)
+
+select
+    path, line, requirement as subject, requirement || ': ' || fixed as suggestion,
+    case when is_filled then 'wrong' when line is null then 'absent' else 'empty' end as reason,
+    faults.category, fixed
+from faults cross join file_roles using (path)
+where is_readable

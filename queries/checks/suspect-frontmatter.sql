@@ -1,0 +1,28 @@
+-- summary: Frontmatter that Obsidian reads otherwise than it was meant
+-- summary.ko: Obsidian이 의도와 다르게 읽는 frontmatter
+-- severity: low
+-- incremental: true
+-- why: It is valid YAML, so nothing complains, yet Obsidian sees no link or no tag in it.
+--   wikidb indexes what was meant.
+-- message.unquoted-link: The link in `{subject}` has no quotes, so YAML reads a nested list
+-- message.unquoted-link.ko: `{subject}`의 링크에 따옴표가 없어 YAML이 중첩 목록으로 읽습니다
+-- message.hash-tag: The `#` in `{subject}` starts a YAML comment
+-- message.hash-tag.ko: `{subject}`의 `#` 뒤는 YAML 주석으로 처리됩니다
+-- message.joined-tags: `{subject}` holds several tags in one value
+-- message.joined-tags.ko: `{subject}`의 값 하나에 태그 여러 개가 들어 있습니다
+-- message.spaced-tags: `{subject}` holds a space, which no tag can
+-- message.spaced-tags.ko: `{subject}`에 공백이 있습니다. 태그에는 공백을 쓸 수 없습니다
+-- bad:
+--   == Leek.md
+--   ---
+--   tags: vegetable, winter
+--   ---
+-- good:
+--   == Leek.md
+--   ---
+--   tags: [vegetable, winter]
+--   ---
+select
+    path, line, subject, mended as suggestion, cause as reason, edits, edits is not null as sure
+from problems join audited_files using (path)
+where problems.kind = 'suspect'

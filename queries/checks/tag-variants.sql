@@ -1,0 +1,61 @@
+-- summary: One tag spelt several ways
+-- summary.ko: 여러 표기로 쓰인 태그
+-- severity: info
+-- depends-on: tags
+-- why: Spellings that differ in case, in separators, by a plural, or as `k8s` does from
+--   `kubernetes`, split one topic's notes. The commonest spelling is suggested.
+-- message: The tag `{tag}` is spelt `{suggestion}` elsewhere
+-- message.ko: `{tag}` 태그를 다른 곳에서는 `{suggestion}` 표기로 씁니다
+-- bad:
+--   == Basil.md
+--   #herb
+--   == Mint.md
+--   #herb
+--   == Sage.md
+--   #Herbs
+-- good:
+--   == Sage.md
+--   #herb
+with spellings as materialized (
+    select tag, replace(kebab, '-', '') as letters, count(*) as uses
+    from audited_files cross join tag_spellings using (path)
+    group by tag
+),
+words as materialized (
+    select distinct letters as word,
+        iif(letters glob '*[^a-z]*', null,
+            substr(letters, 1, 1) || (length(letters) - 2) || substr(letters, -1)) as numeronym
+    from spellings
+),
+-- A short numeronym, such as e2e, is a word of its own.
+numeronyms as materialized (
+    select numeronym, min(word) as word from words
+    where length(word) >= 10 group by numeronym having count(*) = 1
+),
+plurals as materialized (
+    select word as singular, case
+        when word glob '*[^aeiou]y' then substr(word, 1, length(word) - 1) || 'ies'
+        when word glob '*[sxz]' or word glob '*[cs]h' then word || 'es'
+        else word || 's'
+    end as plural
+    from words
+    where length(word) >= 3 and word glob '*[a-z]'
+      and word not in ('new', 'http', 'window', 'ftp', 'rail', 'canva', 'graphic', 'team', 'panda')
+),
+families as (
+    select tag, uses, coalesce(
+        (select min(singular) from plurals where plural = coalesce(word, letters)), word, letters
+    ) as family
+    from spellings left join numeronyms on numeronym = letters
+),
+ranked as materialized (
+    select tag, first_value(tag) over (
+        partition by family order by uses desc, tag = lower(tag) desc, tag
+    ) as commonest
+    from families
+)
+
+select path, min(line) as line, commonest as suggestion, ranked.tag
+from ranked cross join tags on tags.tag = ranked.tag
+where ranked.tag != commonest and ranked.tag = tags.tag collate binary
+group by path, ranked.tag

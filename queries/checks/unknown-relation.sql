@@ -1,0 +1,27 @@
+-- summary: Relation fields that name no note
+-- summary.ko: 없는 노트를 가리키는 관계 필드
+-- severity: info
+-- needs: hierarchy
+-- incremental: true
+-- why: A plain value in an upward field looks like a tie to the hierarchy, but ties the note to
+--   nothing when no note has that name.
+-- message: `{field}` names `{target}`, which is no note
+-- message.ko: `{field}`에 적힌 `{target}` 노트가 없습니다
+-- bad:
+--   == wikidb.toml
+--   hierarchy.relation_fields = ["area"]
+--   == Garden.md
+--   What grows here.
+--   == Basil.md
+--   ---
+--   area: Gardn
+--   ---
+-- good:
+--   == Basil.md
+--   ---
+--   area: Garden
+--   ---
+select path, line, replacement as suggestion, field, target
+from link_faults join audited_files on path = source
+where fault = 'broken' and link_faults.kind = 'relation'
+  and not exists (select 1 from settings where key = 'placeholder_fields' and value in (field, '*'))

@@ -1,0 +1,36 @@
+"""Holding an index that was kept up to date against one made afresh."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from wikidb import Vault
+
+# A fresh index cannot know what was renamed or deleted, so it may give another cause.
+_WITHOUT_MEMORY = {
+    "link_faults": "select source, line, col, target, fault from link_faults",
+    "findings": """
+        select check_id, severity, path, line, col, subject,
+            iif(check_id in ('broken-link', 'broken-reference', 'unknown-relation'), null,
+                json_array(related, message, suggestion))
+        from findings
+    """,
+}
+
+
+def views(vault):
+    names = vault.query("select name from sqlite_master where type = 'view'")
+    questions = {row["name"]: f"select * from {row['name']}" for row in names} | _WITHOUT_MEMORY
+    return {
+        name: Counter(tuple(row.values()) for row in vault.query(sql))
+        for name, sql in questions.items()
+    }
+
+
+def assert_equals_fresh_index(vault):
+    with tempfile.TemporaryDirectory() as folder, Vault(vault.root, db=Path(folder, "db")) as fresh:
+        fresh.sync()
+        fresh.auto_sync = False
+        expected = views(fresh)
+    for name, rows in views(vault).items():
+        assert rows == expected[name], f"{name}: {rows - expected[name]} != {expected[name] - rows}"

@@ -1,0 +1,69 @@
+"""A vault on disk for one test, to be asked in this process or through the real command."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from wikidb import Vault
+
+REPOSITORY = Path(__file__).parent.parent
+EXAMPLE = REPOSITORY / "examples" / "llm-wiki"
+COMMAND = [sys.executable, "-m", "wikidb"]
+
+
+class Wiki:
+    def __init__(self, folder):
+        self.root = Path(os.path.realpath(folder)) / "my vault"
+        self.root.mkdir(parents=True)
+        self.db = self.root.parent / "index.db"
+        self.warnings = []
+        self.vault = Vault(self.root, db=self.db, warn=self.warnings.append)
+        self.env = {"WIKIDB_DB": str(self.db), "PYTHONPATH": str(REPOSITORY)}
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.vault.close()
+
+    def write(self, files):
+        """Each path gets its text or bytes; None deletes it."""
+        for name, content in files.items():
+            path = self.root / name
+            if content is None:
+                path.unlink()
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return self
+
+    def move(self, old, new):
+        (self.root / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / old).rename(self.root / new)
+
+    def snapshot(self):
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
+
+    def rows(self, sql, **parameters):
+        return [tuple(row.values()) for row in self.vault.query(sql, parameters)]
+
+    def findings(self, *select, **options):
+        return list(self.vault.check(select=select or None, **options).findings)
+
+    def found(self, *select, **options):
+        """Each finding's path, with its subject if it has one."""
+        findings = self.findings(*select, **options)
+        return [(f.path, f.subject) if f.subject else f.path for f in findings]
+
+    def run(self, *arguments, env=None, **options):
+        options = {"cwd": self.root, "encoding": "utf-8", "timeout": 120, **options}
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            env={**os.environ, **self.env, **(env or {})},
+            capture_output=True,
+            **options,
+        )
+        assert "Traceback" not in str(done.stderr), done.stderr
+        return done

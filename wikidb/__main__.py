@@ -1,0 +1,3 @@
+from wikidb.cli import main
+
+main()

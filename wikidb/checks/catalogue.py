@@ -1,0 +1,151 @@
+"""The checks there are, and which of them a run uses."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from wikidb.checks.wording import Sentence
+from wikidb.config import CONFIG_FILE, Settings
+from wikidb.config.settings import NEEDS, CheckSettings
+from wikidb.index.connection import Index
+from wikidb.model import SEVERITIES, Finding, WikidbError
+from wikidb.query.sql_file import SqlFile, bundled_files, vault_files
+from wikidb.text import did_you_mean
+
+_CHOICES = {
+    "severity": (*SEVERITIES, "off"),
+    "default": ("on", "off"),
+    "incremental": ("true", "false"),
+    "per": ("path", "related"),
+    "depends-on": ("tags", "parents"),
+    "needs": tuple(NEEDS),
+}
+_READS_CLOCK = re.compile(
+    r"""['"]now['"]|['"]localtime['"]|\bcurrent_(?:date|time)|\brandom"""
+    r"|\b(?:date|time|datetime|julianday|unixepoch)\s*\(\s*\)|\bstrftime\s*\(\s*'[^']*'\s*\)",
+    re.IGNORECASE,
+)
+
+
+class Check(NamedTuple):
+    file: SqlFile
+    config: CheckSettings = CheckSettings()
+
+    @property
+    def id(self) -> str:
+        return self.file.name
+
+    @property
+    def severity(self) -> str:
+        """The one that it has when it runs: `--select` runs a check that is off."""
+        levels = (self.config.severity, self.option("severity"), "medium")
+        return next(level for level in levels if level in SEVERITIES)
+
+    @property
+    def is_on(self) -> bool:
+        if self.config.severity:
+            return self.config.severity != "off"
+        return "off" not in (self.option("default"), self.option("severity"))
+
+    @property
+    def is_incremental(self) -> bool:
+        return self.option("incremental") == "true" and not self.reads_clock
+
+    @property
+    def reads_clock(self) -> bool:
+        """Whether its rows can change while the index does not."""
+        return not self.file.is_bundled and _READS_CLOCK.search(self.file.text) is not None
+
+    @property
+    def audit(self) -> int | None:
+        """Its place among the audits that the Markdown report always shows."""
+        place = self.option("audit")
+        return int(place) if place.isascii() and place.isdigit() else None
+
+    def option(self, key: str) -> str:
+        return self.file.header.get(key, "").strip().lower()
+
+    def applies(self, settings: Settings) -> bool:
+        return self.option("needs") not in NEEDS or settings.provides(self.option("needs"))
+
+    def says(self, key: str, lang: str = "en") -> str:
+        """A header's text on one line, in the language if it has that. Config has the last word."""
+        configured = getattr(self.config, key, None)
+        if isinstance(configured, str):
+            return configured
+        header = self.file.header
+        own = header.get(f"{key}.{lang}") or header.get(key, "")
+        wordings: Mapping[str, str] = configured or {}
+        return " ".join((wordings.get(lang) or next(iter(wordings.values()), own)).split())
+
+    def sentence(self, finding: Finding, lang: str = "en") -> Sentence:
+        """A finding's message, from the header's wording for its `reason` if there is one."""
+        template = self.says(f"message.{finding.detail.get('reason')}", lang)
+        if template := template or self.says("message", lang):
+            return Sentence(template, {**finding.detail, **finding._asdict()})
+        summary = self.says("summary", lang) or self.id
+        is_own = finding.message not in ("", self.says("summary"))
+        return Sentence("{text}", {"text": finding.message if is_own else summary})
+
+    def require_sound(self) -> None:
+        file = self.file
+        if file.fault:
+            raise WikidbError(file.fault)
+        for key, choices in _CHOICES.items():
+            if (value := self.option(key)) and value not in choices:
+                raise WikidbError(
+                    f"{file.origin}: {key} must be one of {', '.join(choices)}, not '{value}'."
+                    + did_you_mean(value, choices)
+                )
+        for key in () if file.is_bundled else file.header:
+            if key not in _CHOICES and (hint := did_you_mean(key, _CHOICES, cutoff=0.85)):
+                raise WikidbError(f"{file.origin}: unknown header '{key}'.{hint}")
+
+
+def load_checks(root: Path, settings: Settings) -> dict[str, Check]:
+    """The audits in their order, then the rest. A vault's own file replaces a bundled one."""
+    files = bundled_files("checks") | vault_files(root, "checks")
+    for name in settings.checks:
+        if name not in files:
+            raise WikidbError(f"{CONFIG_FILE}: [checks.{name}]: {_unknown(name, files)}")
+    checks = [
+        Check(file, settings.checks.get(name, CheckSettings())) for name, file in files.items()
+    ]
+    checks.sort(key=lambda check: (check.audit is None, check.audit, check.id))
+    return {check.id: check for check in checks}
+
+
+def find_check(checks: Mapping[str, Check], name: str) -> Check:
+    if name not in checks:
+        raise WikidbError(_unknown(name, checks).replace("there", "There", 1))
+    return checks[name]
+
+
+def choose_checks(
+    index: Index,
+    checks: Mapping[str, Check],
+    select: Collection[str] | None = None,
+    ignore: Collection[str] = (),
+) -> list[Check]:
+    """The checks that are asked for and that the config gives something to do."""
+    for name in (*(select or ()), *ignore):
+        find_check(checks, name)
+    chosen = [
+        check
+        for check in checks.values()
+        if (check.is_on if select is None else check.id in select)
+        and check.id not in ignore
+        and check.applies(index.settings)
+    ]
+    faults = json.loads(index.meta("faults", "{}"))
+    for check in chosen:
+        check.require_sound()
+        if fault := faults.get(check.option("needs")):
+            raise WikidbError(fault)
+    return chosen
+
+
+def _unknown(name: str, names: Collection[str]) -> str:
+    return f"there is no check '{name}'.{did_you_mean(name, names)} `wikidb explain` lists them."

@@ -1,0 +1,158 @@
+"""The notes of a report: what applied, what was left out, and where a false alarm is possible."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from wikidb.checks.catalogue import Check
+from wikidb.checks.report import Request
+from wikidb.checks.scopes import under
+from wikidb.checks.subjects import Subjects
+from wikidb.checks.wording import Sentence
+from wikidb.index.connection import Index
+
+_MOST_NAMES = 20
+
+# Each in English and in Korean.
+_SENTENCES = {
+    "preset-config": (
+        "Preset `{preset}`, as wikidb.toml says.",
+        "wikidb.toml에 지정된 `{preset}` 프리셋을 적용했습니다.",
+    ),
+    "preset-option": (
+        "Preset `{preset}`, as --preset says.",
+        "--preset으로 지정한 `{preset}` 프리셋을 적용했습니다.",
+    ),
+    "preset-detected": (
+        "Preset `{preset}`, because there is no wikidb.toml and `{detect}` exists.",
+        "wikidb.toml이 없고 `{detect}` 파일이 있어서 `{preset}` 프리셋을 적용했습니다.",
+    ),
+    "preset-None": ("No preset applies.", "프리셋은 적용하지 않았습니다."),
+    "scope": (
+        "Scope `{scope}`. Links were resolved against the whole vault.",
+        "검사 범위는 `{scope}`입니다. 링크 대상은 볼트 전체에서 찾았습니다.",
+    ),
+    "skipped": ("Skipped, as no note: `{names}`.", "노트가 아니어서 건너뛴 파일: `{names}`."),
+    "named": (
+        "Not audited, so given the general checks only: `{names}`.",
+        "감사 대상이 아니어서 일반 검사만 한 노트: `{names}`.",
+    ),
+    "idle": (
+        "Not run, as config describes nothing for them: `{names}`.",
+        "설정에 해당 규칙이 없어서 실행하지 않은 검사: `{names}`.",
+    ),
+    "left-out": ("Not selected, or off: `{names}`.", "선택하지 않았거나 꺼 둔 검사: `{names}`."),
+    "exempt": (
+        "Notes that are link targets only (templates, ignored or outside `audit`): {count}.",
+        "노트 {count}개는 템플릿이거나 감사 범위 밖이어서 링크 대상으로만 썼습니다.",
+    ),
+    "roots": (
+        "Exempt from linking up: the category `{names}`.",
+        "상위 링크가 필요 없는 카테고리: `{names}`.",
+    ),
+    "suppressed": (
+        "Notes that silence a check with a comment or `wikidb-ignore`: {count}.",
+        "노트 {count}개는 주석이나 `wikidb-ignore`로 일부 검사를 껐습니다.",
+    ),
+    "read": ("Rules that were read: `{names}`.", "읽어서 적용한 규칙 파일: `{names}`."),
+    "unread": (
+        "Rules that were not interpreted, as config stands for them: `{names}`.",
+        "해석하지 않은 규칙 파일(설정이 이를 대신합니다): `{names}`.",
+    ),
+    "invalid": (
+        "Notes whose invalid frontmatter may hide a missing field: {count}.",
+        "노트 {count}개는 frontmatter에 오류가 있어 필드 누락 여부를 판단하지 않았습니다.",
+    ),
+    "unreadable": (
+        "Possible false alarm: the links in unreadable files ({count}) are unknown.",
+        "오탐 가능성: 읽지 못한 파일 {count}개에 있는 링크는 반영되지 않았습니다.",
+    ),
+    "unwritten": (
+        "Possible false alarm: a link to a note that is yet to be written counts as broken.",
+        "오탐 가능성: 아직 쓰지 않은 노트를 미리 링크한 경우도 깨진 링크로 집계됩니다.",
+    ),
+    "vocabulary": (
+        "Possible false alarm: only {count} tags were understood from the taxonomy. "
+        '`wikidb query "select * from vocabulary"` lists them.',
+        "오탐 가능성: 분류 체계에서 읽어 낸 태그는 {count}개입니다. "
+        '`wikidb query "select * from vocabulary"`로 확인할 수 있습니다.',
+    ),
+}
+
+
+class Remarks(NamedTuple):
+    vault_index: Index
+    lang: str
+    request: Request
+    subjects: Subjects
+    catalogue: Mapping[str, Check]
+    ran: list[Check]
+    counts: Mapping[str, int]
+
+    def notices(self) -> list[Sentence]:
+        settings = self.vault_index.settings
+        selected = set(self.request.select or ())
+        return [
+            *(self._preset() if settings.preset_origin == "detected" else ()),
+            *self._naming("skipped", list(self.subjects.skipped)),
+            *self._naming("named", list(self.subjects.unaudited)),
+            *self._naming("idle", [name for name in self._idle() if name in selected]),
+        ]
+
+    def others(self) -> list[Sentence]:
+        index, settings = self.vault_index, self.vault_index.settings
+        unused = self.catalogue.keys() - {check.id for check in self.ran} - set(self._idle())
+        roots = [name for name, category in settings.categories.items() if category.root]
+        return [
+            *(self._preset() if settings.preset_origin != "detected" else ()),
+            self._say("scope", scope=self.subjects.label),
+            *self._counting("exempt", index.note_count - index.meta("audited", 0)),
+            *self._naming("roots", roots),
+            *self._naming("left-out", sorted(unused)),
+            *self._counting(
+                "suppressed", self._count("(select distinct file_id from suppression)")
+            ),
+            *self._rules(),
+            *self._doubts(),
+        ]
+
+    def _preset(self) -> Iterator[Sentence]:
+        settings = self.vault_index.settings
+        key = f"preset-{settings.preset_origin}"
+        yield self._say(key, preset=settings.preset, detect=settings.detect)
+
+    def _idle(self) -> list[str]:
+        settings = self.vault_index.settings
+        return [name for name, check in self.catalogue.items() if not check.applies(settings)]
+
+    def _rules(self) -> Iterator[Sentence]:
+        settings = self.vault_index.settings
+        named = [settings.taxonomy.note, *(c.template for c in settings.categories.values())]
+        read = sorted({path for path in named if path})
+        yield from self._naming("read", read)
+        if settings.rules_folder:
+            rules = under(self.vault_index, settings.rules_folder.strip("/"))
+            unread = [path for path in rules if path.lower().endswith(".md") and path not in read]
+            yield from self._naming("unread", sorted(unread))
+
+    def _doubts(self) -> Iterator[Sentence]:
+        if self.vault_index.settings.provides("required"):
+            yield from self._counting("invalid", self.counts.get("invalid-frontmatter", 0))
+        yield from self._counting("unreadable", self._count("problem where kind = 'unreadable'"))
+        if self.counts.get("broken-link"):
+            yield self._say("unwritten")
+        if self.counts.get("tag-taxonomy"):
+            yield from self._counting("vocabulary", self._count("term where synonym_of is null"))
+
+    def _count(self, source: str) -> int:
+        return int(self.vault_index.db.execute(f"select count(*) from {source}").fetchone()[0])
+
+    def _naming(self, key: str, names: list[str]) -> Iterator[Sentence]:
+        if names:
+            yield self._say(key, names=names[:_MOST_NAMES] + ["…"] * (len(names) > _MOST_NAMES))
+
+    def _counting(self, key: str, count: int) -> Iterator[Sentence]:
+        if count:
+            yield self._say(key, count=f"{count:,}")
+
+    def _say(self, key: str, **values: Any) -> Sentence:
+        return Sentence(_SENTENCES[key][self.lang == "ko"], values)

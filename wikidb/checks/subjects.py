@@ -1,0 +1,93 @@
+"""A scope and the paths on the command line, together: what one run looks at."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from wikidb.checks.scopes import ALL, find_path, scope_paths, under
+from wikidb.config import CONFIG_FILE
+from wikidb.index.connection import Index
+from wikidb.index.scan import storable
+from wikidb.model import WikidbError
+from wikidb.text import did_you_mean
+
+
+class Subjects(NamedTuple):
+    label: str
+    paths: set[str] | None  # None for everything audited
+    note_count: int
+    unaudited: Sequence[str] = ()  # notes that are looked at only because they were named
+    skipped: Sequence[str] = ()  # named files that are no notes
+    focus: str | None = None  # the note of a `file:` scope
+
+
+def find_subjects(index: Index, scope: str | None, named: Sequence[str | Path]) -> Subjects:
+    if not index.note_count:
+        raise WikidbError(f"There are no notes in {index.root}. Name a folder of Markdown files.")
+    label = ALL if scope is None else scope.strip()
+    paths = scope_paths(index, ALL if scope is None else scope)
+    focus = min(paths) if paths and label.startswith("file:") else None
+    asked_for = {focus} if focus else set()
+    skipped: list[str] = []
+    relative = [_relative(index.root, path) for path in named]
+    if relative and "." not in relative:
+        found, also_asked_for, skipped = _named_paths(index, relative)
+        paths = found if paths is None else found & paths
+        asked_for = (asked_for | also_asked_for) & paths
+        label = " ".join([label] * (label != ALL) + relative)
+    if paths is None:
+        count, unaudited = int(index.meta("audited", 0)), []
+    else:
+        roles = _roles(index, paths)
+        unaudited = sorted(path for path in asked_for if roles[path][1] == 0)
+        count = sum(role == ("note", 1) for role in roles.values()) + len(unaudited)
+        count += sum(roles[path] == ("canvas", 1) for path in asked_for)
+    if not count:
+        raise WikidbError(_nothing_to_look_at(label, skipped))
+    return Subjects(label, paths, count, unaudited, skipped, focus)
+
+
+def _nothing_to_look_at(label: str, skipped: list[str]) -> str:
+    if skipped:
+        return f"There is no note among {', '.join(skipped)}. Name a Markdown file or a folder."
+    where = "the vault" if label == ALL else f"'{label}'"
+    return f"No note in {where} is audited. See `audit` and `ignore` in {CONFIG_FILE}."
+
+
+def _roles(index: Index, paths: set[str]) -> dict[str, tuple[str, int]]:
+    sql = "select path, kind, is_audited from file where path in (select value from json_each(?))"
+    rows = index.db.execute(sql, (json.dumps(list(paths)),))
+    return {path: (kind, is_audited) for path, kind, is_audited in rows}
+
+
+def _relative(root: Path, path: str | Path) -> str:
+    """A path from the working folder, or failing that from the vault, as the index spells it."""
+    for base in (Path.cwd(), root):
+        absolute = Path(os.path.abspath(base / path))
+        for spelling in (absolute, Path(os.path.realpath(absolute))):
+            if spelling.is_relative_to(root) and (os.path.lexists(spelling) or base == root):
+                return storable(spelling.relative_to(root).as_posix())
+    raise WikidbError(f"{path} is outside the vault {root}. Check one vault at a time.")
+
+
+def _named_paths(index: Index, named: list[str]) -> tuple[set[str], set[str], list[str]]:
+    """All that the names cover, the notes among that to check even if unaudited, and the rest."""
+    paths: set[str] = set()
+    asked_for: set[str] = set()
+    skipped = []
+    for name in named:
+        path = find_path(index, name)
+        if path is None and not os.path.lexists(index.root / name):
+            known = [path for (path,) in index.db.execute("select path from file")]
+            hint = did_you_mean(name, known) or " Check the path."
+            raise WikidbError(f"There is no {name} in the vault {index.root}.{hint}")
+        roles = _roles(index, under(index, path)) if path else {}
+        readable = {path for path, (kind, _) in roles.items() if kind in ("note", "canvas")}
+        if not readable:
+            skipped.append(name)
+        elif not any(roles[path][1] for path in readable) or path in readable:
+            asked_for |= readable
+        paths |= roles.keys()
+    return paths, asked_for, skipped

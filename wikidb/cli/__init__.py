@@ -1,0 +1,71 @@
+"""The command line. Each command is a module here, with a function `command`."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from wikidb.cli.streams import configure_streams, say
+from wikidb.disk import cause
+from wikidb.model import VERSION, WikidbError
+
+# In the order of the help.
+COMMANDS = (
+    "check",
+    "query",
+    "sync",
+    "status",
+)
+
+
+def main() -> None:
+    configure_streams()
+    gc.set_threshold(50_000)  # a run makes many objects and hardly a cycle
+    # Importing every command would cost more than a whole check of a small vault.
+    named = [name for name in sys.argv[1:2] if name in COMMANDS]
+    try:
+        try:
+            build_app(named or list(COMMANDS))(prog_name="wikidb")
+        finally:
+            sys.stdout.flush()
+    except WikidbError as error:
+        say(str(error), "error")
+        sys.exit(2)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        say(f"Cannot use {error.filename or 'the output'}: {cause(error)}. Mend that.", "error")
+        sys.exit(2)
+
+
+def build_app(names: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,  # it would eat [[brackets]]
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_wikidb)
+    for name in names:
+        app.command(name)(import_module(f"wikidb.cli.{name}").command)
+    return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"wikidb {VERSION}")
+        raise typer.Exit
+
+
+def _wikidb(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Check and query a Markdown wiki through a SQLite index.
+
+    Exit status: 0 clean, 1 findings, 2 could not run.
+    """

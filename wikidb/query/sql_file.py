@@ -1,0 +1,76 @@
+"""A stored check or query: an SQL file that opens with `-- key: value` comments."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from wikidb.disk import STATE_FOLDER, bundled_sql, cause, read_inside, state_folder
+from wikidb.model import WikidbError
+from wikidb.parse.decode import decode_input
+from wikidb.text import nfc
+
+_ENTRY = re.compile(r"-- ?([A-Za-z][\w.-]*(?: \w+)?)\s*:(?:\s+(.*))?")
+_INDENT = "--   "
+_LARGEST = 1024 * 1024
+
+
+class SqlFile(NamedTuple):
+    name: str
+    origin: str  # its path, for messages
+    is_bundled: bool
+    text: str
+    header: dict[str, str]
+    fault: str | None = None  # why it cannot be read; that matters only to whoever runs it
+
+
+def read_header(text: str) -> dict[str, str]:
+    """An entry goes on over the comment lines that are indented under it."""
+    entries: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in text.lstrip().split("\n"):
+        line = line.rstrip()
+        if not line.startswith("--"):
+            break
+        if line.startswith(_INDENT) or line == "--":
+            lines.append(line[len(_INDENT) :])
+        elif entry := _ENTRY.fullmatch(line):
+            lines = entries[entry[1].lower()] = [entry[2] or ""]
+        else:
+            lines = []
+    return {key: "\n".join(lines).strip("\n") for key, lines in entries.items()}
+
+
+def bundled_files(folder: str) -> dict[str, SqlFile]:
+    files = {}
+    for path in sorted(bundled_sql("queries", folder).glob("*.sql")):
+        text = path.read_text(encoding="utf-8")
+        origin = f"queries/{folder}/{path.name}"
+        files[path.stem] = SqlFile(path.stem, origin, True, text, read_header(text))
+    return files
+
+
+def vault_files(root: Path, folder: str) -> dict[str, SqlFile]:
+    """The vault's own, from a folder of `.wikidb`."""
+    try:
+        names = sorted(os.listdir(state_folder(root) / folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise WikidbError(
+            f"Cannot list {STATE_FOLDER}/{folder}: {cause(error)}. Check its permissions."
+        ) from error
+    files = {}
+    for file_name in names:
+        if file_name.lower().endswith(".sql") and not file_name.startswith("."):
+            name = nfc(os.fsencode(file_name[:-4]).decode(errors="replace"))
+            files[name] = _read(root, name, f"{STATE_FOLDER}/{folder}/{file_name}")
+    return files
+
+
+def _read(root: Path, name: str, origin: str) -> SqlFile:
+    try:
+        text = nfc(decode_input(read_inside(root, origin, _LARGEST) or b"", origin))
+    except WikidbError as error:
+        return SqlFile(name, origin, False, "", {}, str(error))
+    return SqlFile(name, origin, False, text, read_header(text))

@@ -1,0 +1,177 @@
+"""The one door, for the command line, the watcher, MCP and Python callers."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from wikidb.config import Settings, load_settings
+from wikidb.disk import state_folder
+from wikidb.index.connection import Index
+from wikidb.index.location import default_index_path
+from wikidb.index.recovery import as_error, is_corruption, set_aside
+from wikidb.index.sync import SyncResult, VaultUnavailable, sync
+from wikidb.model import Warn
+
+if TYPE_CHECKING:
+    from wikidb.checks.report import Report, Request
+    from wikidb.query.guard import Limits
+    from wikidb.query.rows import Rows
+
+Answer = TypeVar("Answer")
+
+
+class Vault:
+    """A folder of notes and its index. Every answer follows a sync, unless `auto_sync` is off.
+
+    What cannot be done raises WikidbError. One Vault is for one thread.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        db: str | os.PathLike[str] | None = None,
+        preset: str | None = None,
+        auto_sync: bool = True,
+        follow_symlinks: bool = False,
+        warn: Warn | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.root = Path(os.path.realpath(os.path.expanduser(path)))
+        named = db or os.environ.get("WIKIDB_DB")
+        self.index_path = (
+            Path(os.path.abspath(os.path.expanduser(named)))
+            if named
+            else default_index_path(self.root)
+        )
+        self.preset, self.auto_sync, self.follow_symlinks = preset, auto_sync, follow_symlinks
+        self.warn = warn or _warn_on_stderr
+        self._progress = progress
+        self._index: Index | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._index:
+            self._index.close()
+            self._index = None
+
+    def sync(self, full: bool = False, hints: Collection[str] | None = None) -> SyncResult:
+        """`full` hashes every file again. `hints` limits the look to some paths in the vault."""
+        return self._recovering(lambda index: self._sync(index, full, hints))
+
+    def check(
+        self,
+        paths: Sequence[str | Path] = (),
+        *,
+        scope: str | None = None,
+        select: Collection[str] | None = None,
+        ignore: Collection[str] = (),
+        fail_on: str = "low",
+        lang: str | None = None,
+    ) -> "Report":
+        """Run the checks. What blocks the command raises WikidbError here."""
+        from wikidb.checks.report import Request
+
+        return self.audit(Request(paths, scope, select, ignore, fail_on, lang))
+
+    def audit(self, request: "Request") -> "Report":
+        from wikidb.checks.audit import audit
+
+        return self.use(lambda index: audit(index, request, self._refresh))
+
+    def query(
+        self, sql: str, parameters: Mapping[str, Any] | None = None, limits: "Limits | None" = None
+    ) -> list[dict[str, Any]]:
+        """The rows of a read-only statement."""
+        with self.stream(sql, parameters, limits) as rows:
+            return list(rows.as_dicts())
+
+    @contextmanager
+    def stream(
+        self, sql: str, parameters: Mapping[str, Any] | None = None, limits: "Limits | None" = None
+    ) -> Iterator["Rows"]:
+        """As `query`, without holding the rows in memory."""
+        from wikidb.query.guard import Statement
+        from wikidb.query.rows import open_rows
+
+        self.use(lambda index: self._refresh(Statement(index.db, sql, parameters).tables()))
+        try:
+            with open_rows(self.index_path, sql, parameters, limits) as rows:
+                yield rows
+        except sqlite3.Error as error:
+            # Some rows may be out already, so this run cannot start again; the next one is sound.
+            if is_corruption(error):
+                self._discard_index(error)
+            raise as_error(error, self.index_path) from error
+
+    def settings(self) -> Settings:
+        """The config as it is on disk now."""
+        if not self.root.is_dir():
+            problem = "is not a folder" if self.root.exists() else "does not exist"
+            raise VaultUnavailable(f"The vault {self.root} {problem}. Check the path.")
+        return load_settings(self.root, self.preset)
+
+    def use(self, work: Callable[[Index], Answer]) -> Answer:
+        """Do something with an up-to-date index. It is done again if the index proves corrupt."""
+
+        def synced(index: Index) -> Answer:
+            # An index that is new, or another vault's, has no answer to give without a sync.
+            if self.auto_sync or not index.holds_vault:
+                self._sync(index)
+            return work(index)
+
+        return self._recovering(synced)
+
+    def _sync(
+        self, index: Index, full: bool = False, hints: Collection[str] | None = None
+    ) -> SyncResult:
+        return sync(index, full, hints, self.follow_symlinks, self._progress)
+
+    def _refresh(self, tables: Collection[str]) -> None:
+        """Bring up to date the stored results among some tables: `sync` does not pay for them."""
+        assert self._index
+        if "finding" in tables:
+            from wikidb.checks.audit import refresh_findings
+
+            refresh_findings(self._index, self._refresh)
+
+    def _recovering(self, work: Callable[[Index], Answer]) -> Answer:
+        try:
+            try:
+                return work(self._open())
+            except sqlite3.Error as error:
+                if not is_corruption(error):
+                    raise
+                self._discard_index(error)
+            return work(self._open())
+        except sqlite3.Error as error:
+            raise as_error(error, self.index_path) from error
+
+    def _open(self) -> Index:
+        settings = self.settings()
+        if self._index and not self._index.is_still_on_disk:
+            self.close()
+        if self._index is None:
+            if (state_folder(self.root) / "history" / "journal.json").exists():
+                self.warn("A reconcile was cut short. `wikidb undo` rolls it back.")
+            self._index = Index(self.root, self.index_path, settings, self.warn)
+        self._index.settings = settings
+        return self._index
+
+    def _discard_index(self, error: sqlite3.Error) -> None:
+        self.close()
+        kept = set_aside(self.index_path)
+        self.warn(f"The index was corrupt ({error}), so it is rebuilt. The old one is {kept}.")
+
+
+def _warn_on_stderr(message: str) -> None:
+    print(f"wikidb: {message}", file=sys.stderr)
