@@ -17,9 +17,15 @@ from wikidb.index.sync import SyncResult, VaultUnavailable, sync
 from wikidb.model import Warn
 
 if TYPE_CHECKING:
+    from sqlite_utils import Database
+
     from wikidb.checks.report import Report, Request
     from wikidb.query.guard import Limits
     from wikidb.query.rows import Rows
+    from wikidb.query.schema import View
+    from wikidb.query.search import Hit
+    from wikidb.query.show import NoteDetails
+    from wikidb.query.stored import Query
 
 Answer = TypeVar("Answer")
 
@@ -52,6 +58,7 @@ class Vault:
         self.warn = warn or _warn_on_stderr
         self._progress = progress
         self._index: Index | None = None
+        self._database: Database | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -60,6 +67,9 @@ class Vault:
         self.close()
 
     def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
         if self._index:
             self._index.close()
             self._index = None
@@ -89,29 +99,82 @@ class Vault:
         return self.use(lambda index: audit(index, request, self._refresh))
 
     def query(
-        self, sql: str, parameters: Mapping[str, Any] | None = None, limits: "Limits | None" = None
+        self,
+        sql: "str | Query",
+        parameters: Mapping[str, Any] | None = None,
+        limits: "Limits | None" = None,
     ) -> list[dict[str, Any]]:
-        """The rows of a read-only statement."""
+        """The rows of a read-only statement, or of the stored query with this name."""
         with self.stream(sql, parameters, limits) as rows:
             return list(rows.as_dicts())
 
     @contextmanager
     def stream(
-        self, sql: str, parameters: Mapping[str, Any] | None = None, limits: "Limits | None" = None
+        self,
+        sql: "str | Query",
+        parameters: Mapping[str, Any] | None = None,
+        limits: "Limits | None" = None,
     ) -> Iterator["Rows"]:
         """As `query`, without holding the rows in memory."""
         from wikidb.query.guard import Statement
         from wikidb.query.rows import open_rows
+        from wikidb.query.stored import find_query
 
-        self.use(lambda index: self._refresh(Statement(index.db, sql, parameters).tables()))
+        query = find_query(self.root, sql) if isinstance(sql, str) else sql
+
+        def prepare(index: Index) -> dict[str, Any]:
+            values = query.bind(index, parameters or {})
+            self._refresh(Statement(index.db, query.sql, values).tables())
+            return values
+
+        values = self.use(prepare)
         try:
-            with open_rows(self.index_path, sql, parameters, limits) as rows:
+            with open_rows(self.index_path, query.sql, values, limits) as rows:
                 yield rows
         except sqlite3.Error as error:
             # Some rows may be out already, so this run cannot start again; the next one is sound.
             if is_corruption(error):
                 self._discard_index(error)
             raise as_error(error, self.index_path) from error
+
+    def queries(self) -> list["Query"]:
+        """The stored queries: the bundled ones and the vault's own."""
+        from wikidb.query.stored import stored_queries
+
+        return stored_queries(self.root)
+
+    def search(self, text: str, *, scope: str | None = None, limit: int = 20) -> list["Hit"]:
+        """The notes that hold every word of `text`, the best first. `scope` is as in `check`."""
+        from wikidb.checks.scopes import scope_paths
+        from wikidb.query.search import search
+
+        def ask(index: Index) -> list["Hit"]:
+            paths = None if scope is None else scope_paths(index, scope)
+            return search(index, text, paths, limit, self._refresh)
+
+        return self.use(ask)
+
+    def show(self, note: str, *, limit: int = 50) -> "NoteDetails":
+        """One note, by path, name, alias or title. `limit` bounds each list of what is near it."""
+        from wikidb.query.show import show
+
+        return self.use(lambda index: show(index, note, limit, self._refresh))
+
+    def schema(self, view: str | None = None) -> list["View"]:
+        """The public views, or one of them, with what each column means."""
+        from wikidb.query.schema import describe_views
+
+        return describe_views(view)
+
+    @property
+    def db(self) -> "Database":
+        """The index as a read-only sqlite-utils database. Getting it syncs; keeping it does not."""
+        from wikidb.query.database import open_database
+
+        self.use(lambda index: None)
+        if self._database is None:
+            self._database = open_database(self.index_path, self._open, self._refresh)
+        return self._database
 
     def settings(self) -> Settings:
         """The config as it is on disk now."""
@@ -139,6 +202,10 @@ class Vault:
     def _refresh(self, tables: Collection[str]) -> None:
         """Bring up to date the stored results among some tables: `sync` does not pay for them."""
         assert self._index
+        if "search" in tables:
+            from wikidb.query.search_table import refresh_search
+
+            refresh_search(self._index, self._progress)
         if "finding" in tables:
             from wikidb.checks.audit import refresh_findings
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -37,11 +37,11 @@ class Statement:
         self,
         db: sqlite3.Connection,
         sql: str,
-        parameters: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, Any] | Sequence[Any] | None = None,
         limits: Limits | None = None,
     ) -> None:
         self._db, self._sql, self._limits = db, sql, limits or Limits()
-        self._parameters = dict(parameters or {})
+        self._parameters = dict(parameters) if isinstance(parameters, Mapping) else parameters or {}
         self._tables: set[str] = set()
         self._was_refused = False
         self._seconds_left, self._deadline = self._limits.seconds, float("inf")

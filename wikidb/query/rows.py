@@ -1,12 +1,15 @@
 """The answer to a query, read on a connection of its own."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from wikidb.query.guard import Limits, Statement
+
+# Brings up to date the stored results, such as `search`, among some tables.
+Refresh = Callable[[Collection[str]], None]
 
 
 class Rows(NamedTuple):

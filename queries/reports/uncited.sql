@@ -1,0 +1,24 @@
+-- summary: Files in a folder that no other note links to or names in a field
+-- param folder: The folder of sources
+-- type folder: folder
+-- default folder: raw
+with unlinked as materialized (
+    select path, name, modified
+    from files
+    where (:folder = '' or instr(path, coalesce(:folder, 'raw') || '/') = 1)
+      and not exists (select 1 from links where resolved = files.path and source != resolved)
+      and not exists (select 1 from field_targets where resolved = files.path and path != resolved)
+),
+-- As in `sources: [paper.pdf]`, which needs no config.
+named as materialized (
+    select path as source, text from fields
+    where type = 'text' and text in (select path from unlinked union select name from unlinked)
+)
+
+select path, modified from unlinked
+where path not in (
+    select path from unlinked join named on text = path where source != path
+    union all
+    select path from unlinked join named on text = name where source != path
+)
+order by path
