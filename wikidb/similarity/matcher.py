@@ -1,0 +1,106 @@
+"""The way in: which of many texts repeat, contradict or resemble which others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Protocol
+
+from wikidb.similarity.lexicon import Lexicon
+from wikidb.similarity.neighbours import Neighbours
+from wikidb.similarity.statement import Statement, analyse
+from wikidb.similarity.tokens import sentences
+from wikidb.similarity.verdict import DEFAULT_THRESHOLD, EXACT, Verdict, compare
+from wikidb.similarity.wording import Wording, combine
+
+_NEAREST = 6
+# Up to this many pairs a model is shown them all, even those with no word in common.
+_FEW_PAIRS = 400
+
+Pairs = dict[tuple[int, int], Verdict]
+
+
+class Model(Protocol):
+    def paraphrases(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Verdict | None]:
+        """A verdict for each pair in which one says all that the other does."""
+
+
+class Matcher:
+    def __init__(
+        self, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD, model: Model | None = None
+    ) -> None:
+        self._lexicon, self._threshold, self._model = lexicon, threshold, model
+        self._statements: dict[str, Statement] = {}
+        self._verdicts: dict[tuple[Statement, Statement], Verdict] = {}
+
+    def wording(self, passages: Iterable[tuple[str, str]], verbatim: Iterable[str] = ()) -> Wording:
+        """Each passage comes with its lead-in: under "Never:", "log keys" forbids it."""
+        found = []
+        for text, lead_in in passages:
+            is_banned = self.is_ban(lead_in)
+            for sentence in sentences(text):
+                statement = self._statement(sentence)
+                if is_banned and statement.kinds.isdisjoint(("not", "ban")):
+                    banned = f"{sentence.rstrip('.')} 금지" if statement.is_korean else None
+                    statement = self._statement(banned or f"Do not {sentence}")
+                found.append(statement)
+                is_banned = False
+        return Wording(tuple(found), frozenset(verbatim))
+
+    def is_ban(self, lead_in: str | None) -> bool:
+        return bool(lead_in) and self._lexicon.opens_a_list_of_bans(lead_in or "")
+
+    def relate(self, wordings: Sequence[Wording], new: int, sure_only: bool = False) -> Pairs:
+        """The pairs `i < j` that are not distinct, where `i` is among the first `new`.
+
+        `sure_only` looks no further than for duplicates and conflicts, and asks no model.
+        """
+        places: dict[Statement, list[tuple[int, int]]] = defaultdict(list)
+        by_code: dict[frozenset[str], list[int]] = defaultdict(list)
+        for number, wording in enumerate(wordings):
+            for position, statement in enumerate(wording.statements):
+                places[statement].append((number, position))
+            if not wording.statements:
+                by_code[wording.verbatim].append(number)
+        found: dict[tuple[int, int], Pairs] = defaultdict(dict)
+        asked = sum(holders[0][0] < new for holders in places.values())
+        for a, b, verdict in self._judge(list(places), asked, sure_only):
+            for (i, x), (j, y) in product(places[a], places[b]):
+                if i < j and i < new:
+                    found[i, j][x, y] = verdict
+                elif j < i and j < new:
+                    found[j, i][y, x] = verdict.flipped()
+        for numbers in by_code.values():
+            found |= {(i, j): {} for i, j in product(numbers, numbers) if i < j and i < new}
+        return {(i, j): combine(wordings[i], wordings[j], found[i, j]) for i, j in sorted(found)}
+
+    def _statement(self, text: str) -> Statement:
+        if text not in self._statements:
+            self._statements[text] = analyse(text, self._lexicon)
+        return self._statements[text]
+
+    def _judge(
+        self, statements: list[Statement], asked: int, sure_only: bool
+    ) -> Iterator[tuple[Statement, Statement, Verdict]]:
+        """Verdicts on the first `asked` statements, against each other and the rest."""
+        neighbours = Neighbours(statements, self._lexicon)
+        has_model = self._model is not None and not sure_only
+        pairs: set[tuple[int, int]] = set()
+        for i in range(asked):
+            yield statements[i], statements[i], EXACT
+            others: Iterable[int] = neighbours.of(i, 0 if sure_only else _NEAREST)
+            if has_model and asked * len(statements) <= _FEW_PAIRS:
+                others = range(i + 1, len(statements))
+            pairs.update((min(i, j), max(i, j)) for j in others)
+        verdicts = {}
+        for i, j in sorted(pairs):
+            pair = statements[i], statements[j]
+            if pair not in self._verdicts:
+                self._verdicts[pair] = compare(*pair, self._lexicon, self._threshold)
+            verdicts[pair] = self._verdicts[pair]
+        if self._model and has_model:
+            doubtful = [pair for pair, verdict in verdicts.items() if verdict.may_be_paraphrase]
+            for pair, paraphrase in zip(doubtful, self._model.paraphrases(doubtful), strict=True):
+                verdicts[pair] = paraphrase or verdicts[pair]
+        for (a, b), verdict in verdicts.items():
+            if verdict.relation != "distinct":
+                yield a, b, verdict

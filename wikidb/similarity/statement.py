@@ -1,0 +1,115 @@
+"""One sentence, reduced to what comparing needs."""
+
+import itertools
+from dataclasses import dataclass, replace
+
+from wikidb.similarity.english import mark_english
+from wikidb.similarity.korean import mark_korean
+from wikidb.similarity.lexicon import Lexicon
+from wikidb.similarity.tokens import code_spans, exact_key, plain, tokens
+from wikidb.similarity.words import BANS, CONTENT, Word, read_words
+
+# The light verb that each kind of ban is the negation of.
+_NEGATED_VERBS = {"disable": ("enable", "활성화"), "exclude": ("include", "포함")}
+# Past this many tokens a text is no rule, and is compared for equality only.
+_MOST_TOKENS = 300
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statement:
+    text: str
+    key: str
+    is_korean: bool
+    terms: dict[str, Word]  # the content words by stem, in order
+    light_verbs: tuple[Word, ...]
+    kinds: frozenset[str]  # of all its words, grammar included
+    limits: frozenset[str]  # only, unless, …
+    compounds: dict[str, tuple[str, str]]  # neighbours written as one word, and their stems
+    code: frozenset[str]
+    is_afterthought: bool  # it may qualify the sentence before it
+
+    @property
+    def verb(self) -> Word | None:
+        """The main verb, unless it is a light one."""
+        return next((w for w in self.terms.values() if w.is_verb and w.scope == "main"), None)
+
+    def spaced_like(self, other: "Statement") -> "Statement":
+        """This statement with 코드리뷰 as 코드 리뷰, if the other writes it so."""
+        if other.compounds.keys().isdisjoint(self.terms):
+            return self
+        terms = {}
+        for stem, word in self.terms.items():
+            for part in (stem,) if stem in other.terms else other.compounds.get(stem, (stem,)):
+                terms[part] = replace(word, stem=part)
+        return replace(self, terms=terms)
+
+
+def analyse(text: str, lexicon: Lexicon) -> Statement:
+    found = tokens(plain(text))
+    is_korean = any(token.shape == "hangul" for token in found)
+    words = read_words(found if len(found) <= _MOST_TOKENS else [], lexicon)
+    _number_segments(words)
+    if is_korean:
+        mark_korean(words)
+    else:
+        mark_english(words, lexicon)
+    terms: dict[str, Word] = {}
+    light_verbs = []
+    for word in words:
+        if word.kind in _NEGATED_VERBS:
+            stem = lexicon.concept(_NEGATED_VERBS[word.kind][is_korean])
+            light_verbs.append(replace(word, stem=stem))
+        elif word.is_verb and word.stem in lexicon.light and word.kind not in BANS:
+            light_verbs.append(word)
+        elif word.kind in (*CONTENT, "turning"):
+            # "Named exports, not default exports" is not against exports.
+            terms.setdefault(word.stem, word).is_negative &= word.is_negative
+    return Statement(
+        text,
+        exact_key(text),
+        is_korean,
+        terms,
+        tuple(light_verbs),
+        frozenset(kind for word in words for kind in (word.kind, *word.particles)),
+        _limits(words),
+        _compounds(words, terms, lexicon),
+        code_spans(text),
+        any(word.form in lexicon.afterthoughts for word in words),
+    )
+
+
+def _number_segments(words: list[Word]) -> None:
+    segment = 0
+    for word in words:
+        word.segment = segment
+        if word.kind in ("comma", "and", "or", "but") or word.ending == "clause":
+            segment += 1
+
+
+def _limits(words: list[Word]) -> frozenset[str]:
+    """Each limiting word; "only" with the word that it picks out."""
+    limits = set()
+    for position, word in enumerate(words):
+        if "only" in word.particles:
+            limits.add(f"only {word.stem}")
+        elif word.kind == "limit":
+            picked = next(
+                (w.stem for w in words[position:] if w.kind in CONTENT and not w.is_verb), ""
+            )
+            limits.add(f"{word.form} {picked}".strip())
+        elif word.kind == "exclude" and word.ending == "clause":
+            limits.add(word.text)  # 제외하고
+    return frozenset(limits)
+
+
+def _compounds(
+    words: list[Word], terms: dict[str, Word], lexicon: Lexicon
+) -> dict[str, tuple[str, str]]:
+    return {
+        lexicon.stem(first.form + second.form): (first.stem, second.stem)
+        for first, second in itertools.pairwise(words)
+        if first.kind == second.kind == "content"
+        and not first.particles
+        and first.stem in terms
+        and second.stem in terms
+    }

@@ -1,0 +1,84 @@
+"""The verdict on two statements."""
+
+from typing import NamedTuple
+
+from wikidb.similarity.conflicts import conflict, oppositions
+from wikidb.similarity.doubts import doubt_in_meaning, doubt_in_wording
+from wikidb.similarity.lexicon import Lexicon
+from wikidb.similarity.pair import Pair, quoted
+from wikidb.similarity.statement import Statement
+
+DEFAULT_THRESHOLD = 0.8
+DUPLICATES = ("exact", "similar")
+
+
+class Verdict(NamedTuple):
+    relation: str  # exact, similar, conflict, unsure or distinct
+    similarity: float
+    reason: str = ""
+    # Of a duplicate: whether each one says all that the other does.
+    first_covers: bool = False
+    second_covers: bool = False
+    # Only their wording keeps the two apart, so an entailment model may merge them.
+    may_be_paraphrase: bool = False
+
+    def flipped(self) -> "Verdict":
+        return self._replace(first_covers=self.second_covers, second_covers=self.first_covers)
+
+
+EXACT = Verdict("exact", 1.0, "the same text", True, True)
+
+
+def compare(
+    a: Statement, b: Statement, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD
+) -> Verdict:
+    """Conflict is tested first: contradictions look more alike than duplicates do."""
+    differs_in_code = a.code and b.code and a.code != b.code
+    if a.key == b.key and not differs_in_code:
+        return EXACT
+    pair = Pair(a, b, lexicon)
+    score = pair.similarity
+    if not pair.short.terms or _names_differ(pair):
+        return Verdict("distinct", score)
+    opposed = oppositions(pair)
+    if how := conflict(pair, opposed):
+        return Verdict("conflict", score, f"the same subject with {how}")
+    relation = "unsure" if _is_close(pair, len(opposed)) else "distinct"
+    if opposed:
+        return Verdict(
+            relation, score, f"they differ by {opposed[0]}, maybe about different things"
+        )
+    if doubt := doubt_in_meaning(pair):
+        return Verdict(relation, score, doubt)
+    if not pair.missing and len(pair.short.terms) * 2 < len(pair.long.terms):
+        return Verdict(relation, score, "the shorter one has under half the words of the longer")
+    if doubt := doubt_in_wording(pair):
+        return Verdict(relation, score, doubt, may_be_paraphrase=_may_be_paraphrase(pair))
+    if score < threshold:
+        return Verdict("unsure", score, f"their similarity is below the threshold of {threshold}")
+    reason = f"one adds only {quoted(pair.extra)}" if pair.extra else "the same words"
+    says_no_more = not pair.extra
+    verdict = Verdict("similar", score, reason, says_no_more, True)
+    return verdict.flipped() if pair.is_swapped else verdict
+
+
+def _names_differ(pair: Pair) -> bool:
+    return all(any(word.kind == "name" for word in side) for side in (pair.missing, pair.extra))
+
+
+def _is_close(pair: Pair, opposed: int) -> bool:
+    """Close enough to be worth a person's look."""
+    size, shared = len(pair.short.terms), len(pair.shared)
+    if not pair.missing:
+        return size > 1 or len(pair.long.terms) <= 4
+    related = shared + opposed
+    return shared > 0 and related * 2 >= size and (related > 1 or len(pair.long.terms) <= 3)
+
+
+def _may_be_paraphrase(pair: Pair) -> bool:
+    if pair.short.is_korean or pair.long.is_korean or not pair.missing:
+        return False
+    # Models take a sentence with one word replaced, or with other figures, for a paraphrase.
+    is_substitution = len(pair.missing) == len(pair.extra) == 1 and not pair.missing[0].is_verb
+    has_own_figures = any(word.kind in ("value", "name") for word in pair.missing)
+    return not is_substitution and not has_own_figures
