@@ -1,0 +1,184 @@
+"""Every kind of proposal, as items."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from wikidb.model import Warn, WikidbError
+from wikidb.reconcile.authority import AUTHORITIES, read_claim
+from wikidb.reconcile.content import split_content
+from wikidb.reconcile.data import Line
+from wikidb.reconcile.items import Item, read_priority, split_priority
+from wikidb.reconcile.outline import split_checkbox
+from wikidb.reconcile.sources import TEXT_KEYS, Source, load_documents
+from wikidb.text import did_you_mean, nfc
+
+# A top key, and the source and the type of the items under it.
+_KNOWN_KEYS = {
+    "updates": ("doc_updater", "rule"),
+    "automatable_patterns": ("automation_scout", "automation"),
+    "learnings": ("learning_extractor", "learning"),
+    "followups": ("followup_suggester", "task"),
+}
+_TYPE_OF_TEXT = {"task": "task", "pattern": "automation"}
+_ACTIONS = ("append", "update", "replace")
+_ACTION_SPELLINGS = dict.fromkeys(("add", "create", "insert"), "append")
+_OTHER_KEYS = ("id", "file", "section", "action", "priority", "category", "authority", "evidence")
+
+
+def collect(sources: Iterable[Source], warn: Warn) -> list[Item]:
+    collector = _Collector(warn)
+    for source in sources:
+        collector.read(source)
+    return collector.items
+
+
+class _Collector:
+    def __init__(self, warn: Warn) -> None:
+        self.items: list[Item] = []
+        self._warn = warn
+        self._name = ""
+        self._entries = Counter[str]()  # by agent
+
+    def read(self, source: Source) -> None:
+        self._name, before = source.name, len(self.items)
+        for document in load_documents(source, self._warn):
+            if isinstance(document, list) or _has_text(document):
+                self._read_key(source.agent, document)
+            elif isinstance(document, dict):
+                for key, value in document.items():
+                    self._read_key(key, value)
+        if len(self.items) == before:
+            raise WikidbError(
+                f"{source.name} holds no proposals. Give a list of rules or tasks, as bullets or "
+                "under a key such as `learnings:`."
+            )
+
+    def _read_key(self, key: str, value: Any) -> None:
+        if isinstance(value, list) or _has_text(value):
+            for entry in value if isinstance(value, list) else [value]:
+                self._read_entry(key, entry, {})
+        elif isinstance(value, dict):  # an agent's whole report, under its name
+            for inner, entries in value.items():
+                if inner in _KNOWN_KEYS or isinstance(entries, dict):
+                    self._read_key(inner, entries)
+                elif isinstance(entries, list) and any(map(_has_text, entries)):
+                    self._read_key(key, entries)
+        elif key in _KNOWN_KEYS:
+            self._read_entry(key, value, {})
+
+    def _read_entry(self, key: str, entry: Any, shared: dict[str, Any]) -> None:
+        """`shared` holds the keys of the entry whose `rules` this one is among."""
+        if entry is None:
+            return
+        if isinstance(entry, Line) and not entry.keys() & {*TEXT_KEYS, *_OTHER_KEYS}:
+            entry = entry.text
+        if isinstance(entry, str):
+            entry = {"content": entry}
+        agent, default_type = _KNOWN_KEYS.get(key, (key, "rule"))
+        if not shared:
+            self._entries[agent] += 1
+            shared = {"id": f"{agent}-{self._entries[agent]}", "proposal": len(self.items)}
+        if not _has_text(entry):
+            if isinstance(entry, dict) and entry.keys() & _KNOWN_KEYS.keys():
+                self._read_key(key, entry)
+            else:
+                self._report_no_text(key, shared["id"])
+            return
+        fields = shared | {name: value for name, value in entry.items() if value is not None}
+        fields["proposal"] = shared["proposal"]
+        text_key = next(name for name in TEXT_KEYS if entry.get(name) not in (None, ""))
+        text = fields.pop(text_key)
+        if isinstance(text, list):
+            for number, rule in enumerate(text, 1):
+                inner = {name: value for name, value in fields.items() if name not in TEXT_KEYS}
+                rule = {text_key: rule} if isinstance(rule, str) and rule else rule or None
+                self._read_entry(key, rule, inner | {"id": f"{fields['id']}.{number}"})
+        elif isinstance(text, str):
+            self._add(agent, _TYPE_OF_TEXT.get(text_key, default_type), text, fields)
+        else:
+            raise self._bad(fields, f"its `{text_key}` is not text. Put it in quotes")
+
+    def _report_no_text(self, key: str, item_id: str) -> None:
+        problem = (
+            f"{self._name}: item {item_id} under `{key}` has no text. "
+            "Give it `content`, `task` or `pattern`, and put text that opens with [ or { in quotes."
+        )
+        if key in _KNOWN_KEYS:
+            raise WikidbError(problem)
+        self._warn(f"{problem} It was left out.")
+
+    def _add(self, agent: str, default_type: str, content: str, fields: dict[str, Any]) -> None:
+        section = self._text(fields, "section")
+        heading = " ".join(section.lstrip("#").split()) if section else None
+        pieces = split_content(content, heading or None)
+        claim = read_claim(self._authority(fields), fields.get("evidence"), fields.get("frequency"))
+        for number, piece in enumerate(pieces, 1):
+            status, text = split_checkbox(piece.text)
+            if status in ("x", "X"):
+                self._warn(f"{self._name}: '{text}' is ticked as done, and was left out.")
+                continue
+            is_task = default_type in _TYPE_OF_TEXT.values() or status is not None
+            text, suffix = split_priority(text) if is_task else (text, None)
+            if not text:
+                continue
+            self.items.append(
+                Item(
+                    self._name,
+                    agent,
+                    str(fields["id"]) + (f".{number}" if len(pieces) > 1 else ""),
+                    self._label(fields, "type") or ("task" if status else default_type),
+                    nfc(text),
+                    is_task,
+                    piece.is_block and not is_task,
+                    self._text(fields, "file"),
+                    piece.section,
+                    piece.subsection,
+                    self._action(fields),
+                    self._label(fields, "category"),
+                    (self._priority(fields) or suffix) if is_task else None,
+                    claim,
+                    fields["proposal"],
+                )
+            )
+
+    def _text(self, fields: dict[str, Any], key: str) -> str | None:
+        if not isinstance(fields.get(key, ""), str):
+            raise self._bad(fields, f"its `{key}` is not text. Put it in quotes")
+        return self._label(fields, key)
+
+    def _label(self, fields: dict[str, Any], key: str) -> str | None:
+        value = fields.get(key)
+        return nfc(value.strip()) or None if isinstance(value, str) else None
+
+    def _action(self, fields: dict[str, Any]) -> str:
+        action = (self._text(fields, "action") or "append").lower()
+        action = _ACTION_SPELLINGS.get(action, action)
+        if action not in _ACTIONS:
+            raise self._bad(fields, f"'{action}' is no action. Use append, update or replace")
+        return action
+
+    def _priority(self, fields: dict[str, Any]) -> str | None:
+        written = self._text(fields, "priority")
+        if written and not read_priority(written):
+            self._warn(
+                f"{self._name}, item {fields['id']}: the priority '{written}' was ignored. "
+                "Use high, medium, low, or P0 to P4."
+            )
+        return read_priority(written or "")
+
+    def _authority(self, fields: dict[str, Any]) -> str | None:
+        written = (self._text(fields, "authority") or "").lower()
+        if written and written not in AUTHORITIES:
+            hint = did_you_mean(written, AUTHORITIES) or " Use official, lint or user."
+            self._warn(
+                f"{self._name}, item {fields['id']}: the authority '{written}' was ignored.{hint}"
+            )
+        return written or None
+
+    def _bad(self, fields: dict[str, Any], problem: str) -> WikidbError:
+        return WikidbError(f"{self._name}, item {fields['id']}: {problem}.")
+
+
+def _has_text(entry: Any) -> bool:
+    return isinstance(entry, dict) and any(entry.get(key) not in (None, "") for key in TEXT_KEYS)

@@ -1,0 +1,193 @@
+"""Settling contradictions by authority, once for each subject."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import groupby
+
+from wikidb.reconcile.authority import Rank, Strength
+from wikidb.reconcile.entries import Entry
+from wikidb.reconcile.groups import Group, Groups, could_replace
+from wikidb.reconcile.issues import Decisions, Issue, sides_of
+from wikidb.reconcile.items import with_priority
+from wikidb.similarity.verdict import Verdict
+
+# For each entry that the official notes support, the place that does.
+FindSupport = Callable[[list[Entry]], dict[Entry, str]]
+
+
+class Conflicts:
+    def __init__(
+        self, groups: Groups, house_rules: set[str], decisions: Decisions, allow_delete: bool
+    ) -> None:
+        self._groups, self._house_rules = groups, house_rules
+        self._decisions, self._allow_delete = decisions, allow_delete
+        self._rivals: dict[Group, dict[Group, Verdict]] = defaultdict(dict)
+        self._strength: dict[Group, Strength] = {}
+        # Rivals that a decision keeps side by side.
+        self.tolerated: list[list[Group]] = []
+        for group in groups.all():
+            for member in group.members:
+                for other, verdict in member.related("conflict").items():
+                    if (rival := groups.of(other)) is not group:
+                        self._rivals[group].setdefault(rival, verdict)
+                        self._rivals[rival].setdefault(group, verdict)
+
+    def settle(self, find_support: FindSupport) -> list[Issue]:
+        support = find_support([m for group in self._rivals for m in group.members])
+        self._strength = {group: _strength(group, support) for group in self._rivals}
+        subjects = self._subjects()
+        subjects += [[group] for group in self._groups.all() if len(_by_priority(group)) > 1]
+        subjects.sort(key=lambda subject: min(g.order for g in subject if g.members))
+        issues = []
+        for number, subject in enumerate(subjects, 1):
+            settle = self._settle_priority if len(subject) == 1 else self._settle_subject
+            issues.append(settle(f"conflict-{number:03}", subject))
+        return issues
+
+    def _subjects(self) -> list[list[Group]]:
+        """The groups that conflicts join: three values of one setting are one conflict."""
+        subjects, seen = [], set()
+        for start in self._rivals:
+            if start in seen:
+                continue
+            subject = [start]
+            seen.add(start)
+            for group in subject:
+                subject += [rival for rival in self._rivals[group] if rival not in seen]
+                seen.update(self._rivals[group])
+            subjects.append(sorted(subject, key=lambda group: group.order))
+        return subjects
+
+    def _settle_subject(self, issue_id: str, subject: list[Group]) -> Issue:
+        verdict = next(iter(self._rivals[subject[0]].values()))
+        issue = Issue(issue_id, sides_of(g.keeper for g in subject), "", verdict.similarity)
+        kept = self._decisions.kept(issue)
+        if kept is None:
+            issue.reasoning = f"They are about {verdict.reason}."
+            reasons = self._by_authority(issue, subject, self._update_among(subject))
+        elif len(kept) == 1:
+            reasons = self._by_authority(issue, subject, subject[kept[0]])
+        else:
+            reasons = []
+            self.tolerated.append(subject)
+            for group in () if kept else subject:
+                group.set_state("dropped", f"Neither side of {issue_id} was chosen.")
+        issue.reasoning = " ".join(dict.fromkeys([issue.reasoning, *reasons]))
+        issue.resolution = "\n".join(g.keeper.content for g in subject if g.state == "stands")
+        return issue
+
+    def _update_among(self, subject: list[Group]) -> Group | None:
+        """The one update that --allow-delete lets take the place of a line in its own file."""
+        updates = [group for group in subject if self._could_update(group)]
+        if not self._allow_delete or not updates:
+            return None
+        best = max(self._strength[group].order for group in updates)
+        updates = [group for group in updates if self._strength[group].order == best]
+        return updates[0] if len(updates) == 1 else None
+
+    def _could_update(self, group: Group) -> bool:
+        written = [rival.keeper for rival in self._rivals[group] if rival.is_written]
+        paths = {member.path for member in group.members if member.may_swap}
+        is_allowed = all(e.path in paths and len(e.wording.statements) == 1 for e in written)
+        return not group.is_written and bool(written) and is_allowed
+
+    def _by_authority(self, issue: Issue, subject: list[Group], chosen: Group | None) -> list[str]:
+        """Go from the strongest down: a group stands unless a rival that was there first does."""
+
+        def order(group: Group) -> tuple[bool, tuple[Rank, bool, int]]:
+            return group is chosen, self._strength[group].order
+
+        reasons: list[str] = []
+        stronger: list[Group] = []
+        for _, equals in groupby(sorted(subject, key=order, reverse=True), order):
+            tier = list(equals)
+            for group in tier:
+                rivals = [rival for rival in stronger if rival in self._rivals[group]]
+                if reason := self._yield_to(rivals, group, chosen, issue):
+                    reasons.append(reason)
+            standing = [group for group in tier if group.state == "stands"]
+            for group in standing:
+                if rival := next((r for r in standing if r in self._rivals[group]), None):
+                    reasons.append(self._tie(group, rival, issue))
+            stronger += tier
+        return reasons
+
+    def _yield_to(
+        self, rivals: list[Group], group: Group, chosen: Group | None, issue: Issue
+    ) -> str | None:
+        winner = next((rival for rival in rivals if rival.state == "stands"), None)
+        if winner is None:
+            if any(rival.state == "withheld" for rival in rivals):
+                group.set_state("withheld", f"It waits for a decision on {issue.id}.")
+            return None
+        if winner is chosen:
+            reason = "" if issue.reasoning.startswith("Decided") else _UPDATED
+            if group.is_written and not winner.is_written and not winner.replaces:
+                paths = {member.path for member in winner.members}
+                if group.keeper.path in paths and could_replace(winner.keeper, group.keeper):
+                    winner.replaces = group.keeper
+        elif winner.is_written and winner.keeper.path not in self._house_rules:
+            reason = f"The text in {winner.keeper.place} is no house rule, so it settles nothing."
+            group.set_state("withheld", f"It contradicts {winner.keeper.place}; see {issue.id}.")
+            issue.status = "blocking"
+            return reason
+        else:
+            reason = _sentence(self._strength[winner].against(self._strength[group]))
+            if self._could_update(group):
+                reason += " To put the update in its place, pass --allow-delete."
+        group.set_state("dropped", f"It lost {issue.id} to {winner.keeper.label}. {reason}".strip())
+        return reason
+
+    def _tie(self, group: Group, rival: Group, issue: Issue) -> str:
+        if group.is_written:
+            issue.status = "open" if issue.status == "settled" else issue.status
+            return "Both sides are already written, so only an edit can settle it."
+        issue.status = "blocking"
+        group.set_state("withheld", f"It ties with {rival.keeper.label}; see {issue.id}.")
+        tie = _sentence(self._strength[group].against(self._strength[rival]))
+        return f"{tie} Both are withheld until --decisions settles it."
+
+    def _settle_priority(self, issue_id: str, subject: list[Group]) -> Issue:
+        group, entries = subject[0], _by_priority(subject[0])
+        reasoning = "They are the same task at different priorities, and the higher one stands."
+        issue = Issue(issue_id, sides_of(entries), reasoning)
+        kept = self._decisions.kept(issue)
+        if kept == []:
+            group.set_state("dropped", f"Neither side of {issue_id} was chosen.")
+            return issue
+        if kept and len(kept) == 1:
+            group.priority = entries[kept[0]].priority
+        issue.resolution = with_priority(group.keeper.text, group.priority)
+        return issue
+
+
+_UPDATED = "The update takes the written line's place, as --allow-delete permits."
+
+
+def _strength(group: Group, support: dict[Entry, str]) -> Strength:
+    if group.is_written:
+        return Strength(Rank.HOUSE_RULE, 0, group.keeper.place)
+    items = [member.item for member in group.members if member.item]
+    # A source that repeats itself counts once.
+    by_source: dict[tuple[str, str], int] = defaultdict(int)
+    for item in items:
+        source = item.origin, item.agent
+        by_source[source] = max(by_source[source], item.claim.occurrences)
+    place = min((support[member] for member in group.members if member in support), default=None)
+    rank = Rank.OFFICIAL if place else max(item.claim.rank for item in items)
+    return Strength(rank, sum(by_source.values()), place)
+
+
+def _by_priority(group: Group) -> list[Entry]:
+    """The first entry at each priority, the items before the written line."""
+    if group.keeper.is_done:
+        return []
+    first: dict[str, Entry] = {}
+    for entry in (*group.members, *group.entries):
+        if entry.priority:
+            first.setdefault(entry.priority, entry)
+    return list(first.values())
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."

@@ -1,0 +1,125 @@
+"""YAML and JSON as lists, maps and text. A scalar stays as written: `no` and `3.10` are text."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+
+from wikidb.model import Warn, WikidbError
+
+_MOST_VALUES = 1_000_000  # aliases can multiply a small file without end
+_NULLS = ("", "~", "null", "Null", "NULL")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_TRAILING_HASH = re.compile(r"[ \t]+#(\S)")
+
+
+class Line(dict[str, Any]):
+    """`- Note: back up first`: a map to YAML, and maybe a sentence to its author."""
+
+    text = ""
+
+
+def load_json(text: str, name: str) -> Any:
+    try:
+        data = json.loads(
+            text, object_pairs_hook=lambda pairs: _as_map(pairs, name), **_NUMBERS_AS_TEXT
+        )
+        _require_text(json.dumps(data, ensure_ascii=False).replace("\\u0000", "\0"), name)
+    except json.JSONDecodeError as error:
+        raise _unparsable(name, "JSON", error.msg, error.lineno) from None
+    except RecursionError:
+        raise _unparsable(name, "JSON", "it nests too deeply") from None
+    return data
+
+
+_NUMBERS_AS_TEXT: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_constant": str}
+
+
+def load_yaml(text: str, name: str, warn: Warn) -> list[Any]:
+    """Each document of a YAML stream."""
+    reader = _NodeReader(text, name, warn)
+    try:
+        # The loader in Python: the one in C crashes on deep nesting, and rejects `[what?]`.
+        return [reader.read(node) for node in yaml.compose_all(text, yaml.BaseLoader)]
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        if error.context_mark and (mark is None or mark.index >= len(text.rstrip())):
+            mark = error.context_mark  # where the unclosed list or quote opens
+        raise _unparsable(name, "YAML", error.problem, mark.line + 1 if mark else None) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise _unparsable(name, "YAML", "it holds a control character", line) from None
+    except (ValueError, OverflowError):
+        raise _unparsable(name, "YAML", "it holds an escape that is no character") from None
+    except RecursionError:
+        raise _unparsable(name, "YAML", "it nests too deeply") from None
+
+
+class _NodeReader:
+    def __init__(self, text: str, name: str, warn: Warn) -> None:
+        self._text, self._name, self._warn = text, name, warn
+        self._values = 0
+
+    def read(self, node: yaml.Node) -> Any:
+        self._values += 1
+        if self._values > _MOST_VALUES:
+            raise _unparsable(self._name, "YAML", f"it holds over {_MOST_VALUES:,} values")
+        if isinstance(node, yaml.ScalarNode):
+            return self._scalar(node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.read(child) for child in node.value]
+        pairs = [(str(self.read(key)), self.read(value)) for key, value in node.value]
+        own = _as_map((pair for pair in pairs if pair[0] != "<<"), self._name)
+        for key, bases in pairs:
+            for base in (bases if isinstance(bases, list) else [bases]) if key == "<<" else ():
+                own = base | own if isinstance(base, dict) else own
+        if len(pairs) == 1 and isinstance(pairs[0][1], str) and not node.flow_style:  # type: ignore[attr-defined]
+            line = Line(own)
+            line.text = ": ".join(pairs[0])
+            return line
+        return own
+
+    def _scalar(self, node: yaml.ScalarNode) -> str | None:
+        value: str = node.value
+        if node.style:
+            # JSON writes an emoji as two escapes, which YAML leaves apart.
+            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+            return _require_text(value, self._name)
+        if value in _NULLS:
+            return None
+        comment = _TRAILING_HASH.match(self._text, node.end_mark.index)
+        if comment:
+            rest = self._text[comment.start() :].partition("\n")[0].rstrip()
+            if comment[1].isdigit():  # cut short, "Fix #12" and "Fix #13" would merge
+                return value + rest
+            self._warn(
+                f"{self._name}, line {node.end_mark.line + 1}: YAML reads '{rest.strip()}' as a "
+                "comment. Put the text in quotes to keep it."
+            )
+        return value
+
+
+def _as_map(pairs: Iterable[tuple[str, Any]], name: str) -> dict[str, Any]:
+    """Files are often joined with `cat`, so the lists of a repeated key are joined too."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.get(key) is None:
+            found[key] = value
+        elif isinstance(found[key], list) and isinstance(value, list):
+            found[key] = found[key] + value
+        elif value is not None and value != found[key]:
+            raise WikidbError(f"Cannot read {name}: the key '{key}' is given twice. Remove one.")
+    return found
+
+
+def _require_text(text: str, name: str) -> str:
+    if _NOT_TEXT.search(text):
+        raise WikidbError(f"Cannot read {name}: it holds an escape that is no text. Remove it.")
+    return text
+
+
+def _unparsable(name: str, form: str, problem: str | None, line: int | None = None) -> WikidbError:
+    place = f" (line {line})" if line else ""
+    return WikidbError(f"Cannot read {name} as {form}: {problem}{place}. Mend it and run again.")

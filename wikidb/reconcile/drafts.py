@@ -1,0 +1,134 @@
+"""Each file as it would be after the change."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from wikidb.model import WikidbError
+from wikidb.reconcile.documents import Document, Documents, Edit
+from wikidb.reconcile.entries import Entry
+from wikidb.reconcile.groups import Group
+from wikidb.reconcile.items import with_priority
+from wikidb.reconcile.outline import Outline
+from wikidb.reconcile.placing import Placer
+from wikidb.similarity.matcher import Matcher
+
+
+@dataclass
+class Draft:
+    before: Document
+    after: Document
+    is_added: list[bool]  # for each line of `after`
+    removed: set[int] = field(default_factory=set)  # lines of `before`
+    # By section: the old lines and the new.
+    changes: dict[str | None, tuple[list[str], list[str]]] = field(default_factory=dict)
+
+    def edit(self, edits: list[Edit]) -> None:
+        if not edits:
+            return
+        for edit in edits:
+            old, new = self.changes.setdefault(edit.section, ([], []))
+            old += self.after.outline.lines[edit.start : edit.end]
+            new += edit.lines
+        for edit in reversed(edits):
+            self.is_added[edit.start : edit.end] = [True] * len(edit.lines)
+        self.after = self.after.edited(edits)
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "file": self.after.path,
+                "action": "append" if not old else "update" if len(old) == len(new) else "replace",
+                "section": section,
+                "lines_added": len(new),
+                "lines_removed": len(old),
+                "preview": "\n".join(new).strip("\n"),
+            }
+            for section, (old, new) in self.changes.items()
+        ]
+
+
+def make_drafts(
+    groups: list[Group], documents: Documents, stale: dict[str, set[int]], matcher: Matcher
+) -> list[Draft]:
+    """Swaps and removals first, so that new items are placed among the lines that stay."""
+    swaps: dict[str, dict[Entry, str]] = defaultdict(dict)
+    additions: dict[str, list[Group]] = defaultdict(list)
+    for group in groups:
+        keeper = group.keeper
+        text = with_priority(keeper.text, group.priority)
+        if group.is_new and group.replaces:
+            swaps[group.replaces.path][group.replaces] = text
+        elif group.is_new:
+            additions[(group.home or keeper).path].append(group)
+        elif has_new_priority(group):
+            swaps[keeper.path].setdefault(keeper, text)
+    drafts = []
+    for path, document in sorted(documents.read.items()):
+        outline = document.outline
+        dropped = [g.keeper for g in groups if g.state == "dropped" and g.keeper.path == path]
+        removed = set(stale.get(path, ()))
+        for entry in dropped:
+            if entry.item is None and entry not in swaps[path]:
+                removed.update(_lines_to_remove(entry, outline))
+        draft = Draft(document, document, [False] * len(outline.lines))
+        edits = _swap_edits(swaps[path], outline)
+        removed.difference_update(*(range(edit.start, edit.end) for edit in edits))
+        edits += [Edit(n, n + 1, [], _section_at(n, outline)) for n in _with_gaps(removed, outline)]
+        draft.removed = {line for edit in edits for line in range(edit.start, edit.end)}
+        draft.edit(sorted(edits, key=lambda edit: edit.start))
+        if additions[path]:
+            placer = Placer(draft.after.outline, matcher)
+            for group in additions[path]:
+                section = placer.add(group)
+                group.destination = f"{path}, under '{section}'" if section else path
+            draft.edit(placer.edits())
+        if draft.after.data != document.data:
+            drafts.append(draft)
+    return drafts
+
+
+def has_new_priority(group: Group) -> bool:
+    """Whether a written task that is still open takes another priority."""
+    keeper = group.keeper
+    is_open = group.is_written and group.state == "stands" and not keeper.is_done
+    return is_open and keeper.priority is not None and keeper.priority != group.priority
+
+
+def _swap_edits(swaps: dict[Entry, str], outline: Outline) -> list[Edit]:
+    return [
+        Edit(p.start, p.end, [p.prefix + text + p.suffix], _section_at(p.start, outline))
+        for entry, text in swaps.items()
+        if (p := entry.passage)
+    ]
+
+
+def _lines_to_remove(entry: Entry, outline: Outline) -> range:
+    passage = entry.passage
+    assert passage is not None
+    following = next((p for p in outline.passages if p.start >= passage.end), None)
+    is_parent = passage.kind == "bullet" and following and following.lead_in == passage.text
+    has_more = passage.kind != "block" and len(entry.wording.statements) > 1
+    if passage.kind == "heading" or is_parent or has_more:
+        raise WikidbError(
+            f"Removing {entry.place} would take other text with it. Edit the file by hand, "
+            "and run again."
+        )
+    return range(passage.start, passage.end)
+
+
+def _with_gaps(removed: set[int], outline: Outline) -> list[int]:
+    """The lines to remove, with the blank ones that would be left in pairs."""
+    lines, found = outline.lines, set(removed)
+    for line in sorted(removed):
+        above = line - 1
+        while above in found:
+            above -= 1
+        is_blank_above = above < 0 or not lines[above].strip()
+        if is_blank_above and line + 1 < len(lines) and not lines[line + 1].strip():
+            found.add(line + 1)
+    return sorted(found)
+
+
+def _section_at(line: int, outline: Outline) -> str | None:
+    return next((h.text for h in reversed(outline.headings) if h.start <= line), None)

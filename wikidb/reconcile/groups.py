@@ -1,0 +1,148 @@
+"""Entries that say the same thing, gathered under the wording that says the most."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from wikidb.reconcile.entries import Entry
+from wikidb.reconcile.items import PRIORITIES
+from wikidb.similarity.verdict import DUPLICATES
+
+State = Literal["stands", "dropped", "withheld"]
+
+
+@dataclass(eq=False)
+class Group:
+    keeper: Entry  # whose wording it has
+    members: list[Entry] = field(default_factory=list)  # the proposed ones, in input order
+    refines: Entry | None = None  # a written line that says less than it
+    replaces: Entry | None = None  # the written line whose place it takes
+    state: State = "stands"
+    reason: str = ""  # for its state, if anything was in its way
+    priority: str | None = None
+    home: Entry | None = None  # whose file and section it goes to
+    unsure: dict[str, "Group"] = field(default_factory=dict, repr=False)  # by the id of the pair
+    destination: str = ""  # where it was added
+
+    @property
+    def is_written(self) -> bool:
+        return self.keeper.item is None
+
+    @property
+    def is_new(self) -> bool:
+        return self.state == "stands" and not self.is_written
+
+    @property
+    def order(self) -> int:
+        return self.members[0].order if self.members else -1
+
+    @property
+    def written(self) -> Entry | None:
+        return self.keeper if self.is_written else self.refines
+
+    @property
+    def entries(self) -> list[Entry]:
+        """All that it stands for. Several items keep their places once an apply has written one."""
+        written = [self.written] if self.written else []
+        return [*self.members, *written] if len(self.members) > 1 else [*written, *self.members]
+
+    def set_state(self, state: State, reason: str) -> None:
+        self.state, self.reason = state, reason
+
+
+class Groups:
+    """Each item is compared with a group's keeper itself: likeness does not carry along a chain."""
+
+    def __init__(self, proposed: list[Entry], house_rules: set[str]) -> None:
+        self._house_rules = house_rules
+        self._of: dict[Entry, Group] = {}
+        for entry in sorted(proposed, key=_rank_as_keeper, reverse=True):
+            group = self._group_for(entry)
+            group.members.append(entry)
+            self._of[entry] = group
+        for group in self.all():
+            group.members.sort(key=lambda entry: entry.order)
+            self._settle_details(group)
+
+    def of(self, entry: Entry) -> Group:
+        if entry not in self._of:
+            self._of[entry] = Group(entry, priority=entry.priority)
+        return self._of[entry]
+
+    def all(self) -> list[Group]:
+        return sorted(dict.fromkeys(self._of.values()), key=lambda group: group.order)
+
+    def detach(self, written: Entry) -> Group:
+        """A group for a written line alone, now that its items have another wording."""
+        self._of.pop(written, None)
+        return self.of(written)
+
+    def split(self, group: Group) -> None:
+        """Give each member a group of its own, in the state that they shared."""
+        members, group.refines = group.members, None
+        group.members = [entry for entry in members if entry is group.keeper]
+        for entry in members:
+            if entry is not group.keeper:
+                self._of[entry] = Group(entry, [entry], state=group.state, reason=group.reason)
+            self._settle_details(self._of[entry])
+
+    def _group_for(self, entry: Entry) -> Group:
+        duplicates = sorted(
+            entry.related(*DUPLICATES).items(),
+            key=lambda pair: (
+                pair[0].item is not None,
+                pair[1].relation != "exact",
+                -pair[1].similarity,
+                pair[0].path != entry.path,
+                pair[0].text,
+            ),
+        )
+        for other, verdict in duplicates:
+            if other.item is None and verdict.second_covers:
+                return self.of(other)
+            group = self._of.get(other) if other.item else None
+            if group and group.keeper is other and self._may_join(entry, group):
+                if verdict.second_covers:
+                    return group
+                # A model may find that the one with fewer words says more.
+                if all(
+                    m in entry.verdicts and entry.verdicts[m].first_covers for m in group.members
+                ):
+                    group.keeper = entry
+                    return group
+        refined = (other for other, _ in duplicates if other.item is None)
+        return Group(entry, refines=next((o for o in refined if could_replace(entry, o)), None))
+
+    def _may_join(self, entry: Entry, group: Group) -> bool:
+        keeper = group.keeper
+        if entry.is_under_ban != keeper.is_under_ban:
+            return False  # in the other's section, its words would mean the opposite
+        named = {e.path for e in (entry, *group.members) if e.item and e.item.file}
+        if len(named) > 1 and named.isdisjoint(self._house_rules):
+            return False  # each of those files asked for it
+        verdict = entry.verdicts[keeper]
+        if verdict.first_covers and verdict.second_covers:
+            return True
+        # Or one would fall, or prevail, in a conflict that only the other has.
+        return entry.related("conflict").keys() == keeper.related("conflict").keys()
+
+    def _settle_details(self, group: Group) -> None:
+        priorities = [entry.priority for entry in group.entries if entry.priority]
+        group.priority = max(priorities, key=PRIORITIES.index, default=None)
+        group.home = min(group.members, key=self._rank_as_home, default=None)
+
+    def _rank_as_home(self, entry: Entry) -> tuple[bool, bool, bool, int]:
+        names_file = bool(entry.item and entry.item.file)
+        names_section = bool(entry.item and entry.item.section)
+        return not names_file, entry.path not in self._house_rules, not names_section, entry.order
+
+
+def could_replace(entry: Entry, written: Entry) -> bool:
+    """Whether an item is of a shape to stand where a written line does."""
+    is_line = written.passage is not None and written.passage.kind in ("bullet", "paragraph")
+    is_alike = entry.is_under_ban == written.is_under_ban and entry.is_task == written.is_task
+    is_plain = entry.item is not None and not entry.item.is_block and "\n" not in entry.text
+    return is_line and is_alike and is_plain
+
+
+def _rank_as_keeper(entry: Entry) -> tuple[object, ...]:
+    return entry.wording.specificity, entry.text, -entry.order

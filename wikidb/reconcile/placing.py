@@ -1,0 +1,157 @@
+"""Where in a document each new item goes, as edits that only add lines."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wikidb.parse.anchors import heading_key
+from wikidb.reconcile.documents import Edit
+from wikidb.reconcile.groups import Group
+from wikidb.reconcile.items import with_priority
+from wikidb.reconcile.outline import Block, Outline
+from wikidb.reconcile.sections import (
+    find_section,
+    general_section,
+    last_list,
+    own_blocks,
+    own_end,
+    section_end,
+    section_level,
+)
+from wikidb.reconcile.style import block_lines, bullet_lines, heading_line, usual_marker
+from wikidb.similarity.matcher import Matcher
+
+
+@dataclass
+class _Section:
+    """What goes under one heading, which may not be written yet."""
+
+    name: str | None  # None for a document without sections
+    level: int
+    heading: Block | None
+    bullets: list[str] = field(default_factory=list)
+    blocks: list[str] = field(default_factory=list)
+    new_subsections: dict[str, "_Section"] = field(default_factory=dict)
+
+
+class _Chunk(NamedTuple):
+    lines: list[str]
+    section: str | None
+    depth: int  # at one place, what belongs to a deeper section comes first
+    joins_list: bool = False
+
+
+class Placer:
+    def __init__(self, outline: Outline, matcher: Matcher) -> None:
+        self._outline, self._matcher = outline, matcher
+        self._marker = usual_marker(outline)
+        self._whole = _Section(None, section_level(outline) - 1, None)
+        self._written: dict[int, _Section] = {}  # by the heading's line
+        self._general = {is_task: general_section(outline, is_task) for is_task in (False, True)}
+
+    def add(self, group: Group) -> str | None:
+        """Returns the name of the section that the group goes to."""
+        item, home = group.keeper.item, (group.home or group.keeper).item
+        assert item is not None
+        assert home is not None
+        text, heading = item.text, None
+        if item.is_block:
+            text, heading = _without_heading(text)
+        name = home.section or (None if heading else self._fitting(home.category, item.is_task))
+        section = self._whole
+        for step in filter(None, (name, home.subsection, heading)):
+            section = self._under(section, step)
+        if not item.is_block:
+            section.bullets.append("[ ] " * item.is_task + with_priority(text, group.priority))
+        elif text:
+            section.blocks.append(text)
+        return name or heading
+
+    def edits(self) -> list[Edit]:
+        chunks: dict[int, list[_Chunk]] = defaultdict(list)
+        for section in (*self._written.values(), self._whole):
+            for line, chunk in self._chunks(section):
+                chunks[line].append(chunk)
+        lines, edits = self._outline.lines, []
+        for line in sorted(chunks):
+            needs_gap = line > 0 and bool(lines[line - 1].strip())
+            for chunk in sorted(chunks[line], key=lambda chunk: -chunk.depth):
+                gap = [""] * (needs_gap and not chunk.joins_list)
+                edits.append(Edit(line, line, gap + chunk.lines, chunk.section))
+                needs_gap = True
+            if line < len(lines) and lines[line].strip():
+                edits[-1].lines.append("")
+        return edits
+
+    def _fitting(self, category: str | None, is_task: bool) -> str | None:
+        if (
+            category
+            and find_section(self._outline, category)
+            and not self._matcher.is_ban(category)
+        ):
+            return category
+        return self._general[is_task]
+
+    def _under(self, parent: _Section, name: str) -> _Section:
+        is_written = parent.heading is not None or parent is self._whole
+        heading = find_section(self._outline, name, parent.heading) if is_written else None
+        if heading:
+            found = _Section(heading.text, heading.level, heading)
+            return self._written.setdefault(heading.start, found)
+        new = _Section(name, parent.level + 1, None)
+        return parent.new_subsections.setdefault(heading_key(name) or name, new)
+
+    def _chunks(self, section: _Section) -> list[tuple[int, _Chunk]]:
+        outline, heading, name = self._outline, section.heading, section.name
+        depth = 2 * section.level
+        end = self._after_text(own_end(outline, heading))
+        found = []
+        if section.bullets:
+            line, joined = self._place_for_bullets(heading, end)
+            lines = bullet_lines(section.bullets, self._marker, outline, joined)
+            found.append((line, _Chunk(lines, name, depth + 1, joined is not None)))
+        for text in section.blocks:
+            lines = block_lines(text, self._marker, section.level + 1)
+            found.append((end, _Chunk(lines, name, depth)))
+        end = self._after_text(section_end(outline, heading) if heading else len(outline.lines))
+        for new in section.new_subsections.values():
+            found.append((end, _Chunk(self._new_section(new), name or new.name, depth - 1)))
+        return found
+
+    def _place_for_bullets(self, heading: Block | None, end: int) -> tuple[int, Block | None]:
+        outline = self._outline
+        joined = last_list(outline, heading)
+        if joined is None:
+            blocks = own_blocks(outline, heading)
+            is_ruled_off = blocks and set(outline.lines[blocks[-1].start].strip()) in ({"-"}, {"*"})
+            return (self._after_text(blocks[-1].start) if is_ruled_off else end), None
+        lead_in = next((p.lead_in for p in outline.passages if p.start == joined.start), "")
+        if self._matcher.is_ban(lead_in) and lead_in != (heading.text if heading else None):
+            # At the end of a list under "Never:", a rule would turn into its opposite.
+            above = heading or outline.title
+            return (above.end if above else outline.body_start), None
+        return joined.bullets[-1][1], joined
+
+    def _new_section(self, section: _Section) -> list[str]:
+        parts = [[heading_line(section.name or "", section.level)]]
+        if section.bullets:
+            parts.append(bullet_lines(section.bullets, self._marker, self._outline, None))
+        parts += [block_lines(text, self._marker, section.level + 1) for text in section.blocks]
+        parts += [self._new_section(new) for new in section.new_subsections.values()]
+        return [line for part in parts for line in ("", *part)][1:]
+
+    def _after_text(self, line: int) -> int:
+        while line > self._outline.body_start and not self._outline.lines[line - 1].strip():
+            line -= 1
+        return line
+
+
+def _without_heading(text: str) -> tuple[str, str | None]:
+    """A block that is one section, as its body and its heading."""
+    outline = Outline(text, has_frontmatter=False)
+    if not outline.headings or outline.headings[0].start or not outline.headings[0].text:
+        return text, None
+    first, *others = outline.headings
+    if any(heading.level <= first.level for heading in others):
+        return text, None
+    return "\n".join(outline.lines[first.end :]).strip("\n"), first.text

@@ -1,0 +1,136 @@
+"""Pairs that are close but not the same, and sections that a proposal would replace."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from wikidb.model import WikidbError
+from wikidb.reconcile.documents import Document, Documents
+from wikidb.reconcile.entries import Entry
+from wikidb.reconcile.groups import Group, Groups, State
+from wikidb.reconcile.issues import Decisions, Issue, review_id, sides_of
+from wikidb.reconcile.sections import find_section, own_blocks
+from wikidb.similarity.verdict import DUPLICATES, Verdict
+
+# More than this for one item is noise: the closest ones tell a reader enough.
+_MOST_PER_ITEM = 3
+
+
+def review_pairs(groups: Groups, decisions: Decisions, apart: list[list[Entry]]) -> list[Issue]:
+    """Both of an unsure pair are kept. `apart` are entries that a decision has already parted."""
+    parted = {entry: number for number, entries in enumerate(apart) for entry in entries}
+    going = {group.replaces for group in groups.all() if group.is_new}
+    pairs: dict[tuple[Group, Group], Verdict] = {}
+    for group in groups.all():
+        if group.members and group.state == "stands":
+            for other, verdict in _closest(group, groups, going):
+                first, second = sorted((group, other), key=lambda g: g.order)
+                if parted.get(first.keeper, -1) != parted.get(second.keeper, -2):
+                    pairs.setdefault((first, second), verdict)
+    issues = []
+    for pair, verdict in pairs.items():
+        reason = verdict.reason
+        if verdict.relation in DUPLICATES:
+            reason = "they are alike, but merging them could lose one where it is needed"
+        keepers = [group.keeper for group in pair]
+        issue = Issue(
+            review_id(*(keeper.text for keeper in keepers)),
+            sides_of(keepers),
+            f"Both are kept: {reason}.",
+            verdict.similarity,
+            "open",
+        )
+        kept = decisions.kept(issue)
+        for place, group in enumerate(pair):
+            if kept is not None and place not in kept:
+                group.set_state("dropped", f"It was not chosen in {issue.id}.")
+            group.unsure[issue.id] = pair[1 - place]
+        if all(group.is_written for group in pair):  # an earlier apply has listed it
+            issue.status = "settled"
+        issues.append(issue)
+    return issues
+
+
+def _closest(
+    group: Group, groups: Groups, going: set[Entry | None]
+) -> Iterator[tuple[Group, Verdict]]:
+    speaker = group.members[0] if group.is_written else group.keeper
+    related = sorted(
+        speaker.related("unsure", *DUPLICATES).items(),
+        key=lambda pair: (-pair[1].similarity, pair[0].text),
+    )
+    seen = {group}
+    for entry, verdict in related:
+        if len(seen) > _MOST_PER_ITEM and verdict.relation == "unsure":
+            continue
+        other = groups.of(entry)
+        if other not in seen and other.state == "stands" and entry not in going:
+            seen.add(other)
+            yield other, verdict
+
+
+def replace_sections(
+    groups: Groups, documents: Documents, decisions: Decisions, allow_delete: bool
+) -> tuple[list[Issue], dict[str, set[int]]]:
+    """For each `action: replace`, the lines of its section that no item says again."""
+    requests: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    wanted: dict[str, set[int]] = defaultdict(set)
+    for group in groups.all():
+        for member in group.members:
+            if member.item and member.item.action == "replace" and member.item.section:
+                requests[member.path, member.item.section].append(member)
+        for entry in (group.written if group.members else None, group.replaces):
+            if entry and entry.passage:
+                wanted[entry.path].update(range(entry.passage.start, entry.passage.end))
+    issues: list[Issue] = []
+    removed: dict[str, set[int]] = defaultdict(set)
+    for (path, section), members in requests.items():
+        document, own = documents.read[path], [groups.of(member) for member in members]
+        stale = _stale_lines(document, section, wanted[path])
+        # One line that has its counterpart is meant for that line, not for the section.
+        if not stale or (len(own) == 1 and (own[0].replaces or not own[0].is_new)):
+            continue
+        old = "\n".join(document.outline.lines[line] for line in stale)
+        new = "\n".join(member.content for member in members)
+        reasoning = (
+            f"Replacing '{section}' would remove text from {path}, so the new text is withheld. "
+            "Pass --allow-delete, or decide `both` to add it and remove nothing."
+        )
+        issue = Issue(review_id(old, new), [(path, old), (members[0].agent, new)], reasoning, 0.0)
+        kept = decisions.kept(issue)
+        is_contested = any(group.state != "stands" for group in own)
+        if kept is None and (is_contested or not allow_delete):
+            issue.status = "blocking"
+            if allow_delete:
+                issue.reasoning = f"'{section}' is not replaced while part of the new text is out."
+            _set_new(own, "withheld", f"It would replace written text; see {issue.id}.")
+        elif kept is not None and 1 not in kept:
+            _set_new(own, "dropped", f"It was not chosen in {issue.id}.")
+        if issue.status == "settled" and 0 not in (kept or ()):
+            require_allow_delete(allow_delete, f"the section '{section}' of {path}")
+            removed[path].update(stale)
+        issues.append(issue)
+    return issues, removed
+
+
+def require_allow_delete(allow_delete: bool, place: str) -> None:
+    if not allow_delete:
+        raise WikidbError(
+            f"The decisions would remove text from {place}. Pass --allow-delete to permit that."
+        )
+
+
+def _set_new(groups: list[Group], state: State, reason: str) -> None:
+    for group in groups:
+        if group.is_new:
+            group.set_state(state, reason)
+
+
+def _stale_lines(document: Document, section: str, wanted: set[int]) -> list[int]:
+    outline = document.outline
+    heading = find_section(outline, section)
+    stale: list[int] = []
+    for block in own_blocks(outline, heading) if heading else ():
+        for start, end in block.bullets or [(block.start, block.end)]:
+            if wanted.isdisjoint(range(start, end)):
+                stale += range(start, end)
+    return stale
