@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wikidb.checks.report import Report, Request
     from wikidb.query.guard import Limits
     from wikidb.query.rows import Rows
+    from wikidb.reconcile import Options, Record, Result, Source
     from wikidb.query.schema import View
     from wikidb.query.search import Hit
     from wikidb.query.show import NoteDetails
@@ -175,6 +176,27 @@ class Vault:
         if self._database is None:
             self._database = open_database(self.index_path, self._open, self._refresh)
         return self._database
+
+    def reconcile(
+        self, sources: "Sequence[Source | str | Path]", options: "Options | None" = None
+    ) -> "Result":
+        """Merge proposals, from files or as text. Nothing is written without `options.apply`."""
+        from wikidb.reconcile import read_sources, reconcile
+
+        texts = read_sources(sources, self.settings().encoding)  # stdin can be read only once
+        return self.use(lambda index: reconcile(index, texts, options))
+
+    def undo(self, record_id: int | None = None) -> "Record":
+        """Take back an apply: the last, unless one is named."""
+        from wikidb.reconcile import undo
+
+        return undo(self.root, record_id, self.warn)
+
+    def history(self) -> "list[Record]":
+        """The applies that can be undone, oldest first."""
+        from wikidb.reconcile import history
+
+        return history(self.root)
 
     def settings(self) -> Settings:
         """The config as it is on disk now."""

@@ -90,7 +90,7 @@ def test_the_next_apply_rolls_back_and_a_preview_does_not(desk):
     assert "Pin versions" in desk.text()
     desk.apply("a: [Sign commits]")
     assert desk.text() == before.replace("passwords\n", "passwords\n* Sign commits\n")
-    assert "Rolled back" in desk.warnings[0]
+    assert "Rolled back" in desk.warnings[-1]
 
 
 def test_a_file_that_matches_neither_version_stops_the_rollback(desk):

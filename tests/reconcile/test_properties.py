@@ -64,7 +64,7 @@ files = st.builds(
 )
 vaults = st.dictionaries(st.sampled_from(["CLAUDE.md", "docs/a.md", "TODO.md"]), files)
 # Each example is a vault on disk, so shrinking a failure would take minutes.
-quick = settings(max_examples=60, deadline=None, derandomize=True, phases=[Phase.generate])
+quick = settings(max_examples=60, phases=[Phase.generate])
 
 
 def proposals(items):

@@ -3,7 +3,6 @@
 import pytest
 
 from wikidb.model import WikidbError
-from wikidb.reconcile import Source
 
 TIE = "a: [Prefer rebase over squash, Pin every dependency]\nb: [Prefer squash over rebase]\n"
 
@@ -207,5 +206,5 @@ def test_bad_decisions_are_refused(desk, tmp_path, decisions, says):
     (tmp_path / "d.yaml").write_text(decisions)
     before = desk.snapshot()
     with pytest.raises(WikidbError, match=says):
-        desk.apply([Source("in.yaml", TIE)], decisions=tmp_path / "d.yaml")
+        desk.apply(TIE, decisions=tmp_path / "d.yaml")
     assert desk.snapshot() == before

@@ -16,6 +16,8 @@ from wikidb.model import VERSION, WikidbError
 COMMANDS = (
     "check",
     "query",
+    "reconcile",
+    "undo",
     "sync",
     "status",
 )

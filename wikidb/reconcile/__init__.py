@@ -7,6 +7,6 @@
 from wikidb.reconcile.journal import history, undo
 from wikidb.reconcile.records import Record
 from wikidb.reconcile.run import Options, Result, reconcile
-from wikidb.reconcile.sources import Source
+from wikidb.reconcile.sources import Source, read_sources
 
-__all__ = ["Options", "Record", "Result", "Source", "history", "reconcile", "undo"]
+__all__ = ["Options", "Record", "Result", "Source", "history", "read_sources", "reconcile", "undo"]

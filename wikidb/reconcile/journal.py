@@ -37,7 +37,7 @@ _UNFINISHED = "Mend that, then run `wikidb undo` to put every note back."
 
 def history(root: Path) -> list[Record]:
     """The applies that can be undone, oldest first."""
-    root = root.resolve()
+    root = _existing(root)
     return [read_record(record_file(root, record_id)) for record_id in record_ids(root)]
 
 
@@ -77,7 +77,7 @@ def apply_changes(
 
 def undo(root: Path, record_id: int | None, warn: Warn) -> Record:
     """Take back an apply: the last, unless one is named. An unfinished one comes first."""
-    root = root.resolve()
+    root = _existing(root)
     with locked(root, warn):
         if unfinished := recover(root):
             if record_id in (None, unfinished.id):
@@ -124,6 +124,12 @@ def recover(root: Path) -> Record | None:
 
 def rolled_back(record: Record) -> str:
     return f"Rolled back an unfinished change to {', '.join(c.path for c in record.changes)}."
+
+
+def _existing(root: Path) -> Path:
+    if not os.path.isdir(root):
+        raise WikidbError(f"The vault {root} is not a folder. Check the path.")
+    return root.resolve()
 
 
 def _chosen_record(root: Path, record_id: int | None) -> Path:

@@ -1,6 +1,5 @@
 """One run of `reconcile`, from the proposals' text to its result."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from wikidb.reconcile.lock import locked
 from wikidb.reconcile.plan import Plan, make_plan
 from wikidb.reconcile.records import Change, Record
 from wikidb.reconcile.report import report
-from wikidb.reconcile.sources import Source, read_source
+from wikidb.reconcile.sources import Source, read_source, read_sources
 from wikidb.similarity.lexicon import lexicon_with
 from wikidb.similarity.matcher import Matcher
 from wikidb.similarity.verdict import DEFAULT_THRESHOLD
@@ -76,7 +75,7 @@ def reconcile(
     if not 0 < options.threshold <= 1:
         raise WikidbError(f"The threshold is {options.threshold}. Give one above 0 and up to 1.")
     encoding, warn = index.settings.encoding, index.warn
-    texts = [s if isinstance(s, Source) else read_source(s, encoding) for s in _once_each(sources)]
+    texts = read_sources(sources, encoding)
     items = collect(texts, warn)
     choices = options.decisions or {}
     if isinstance(choices, str | Path):
@@ -97,15 +96,6 @@ def reconcile(
             names = [Path(source.name).name for source in texts]
             result.record = apply_changes(index.root, result.changes, as_read, names)
         return result
-
-
-def _once_each(sources: Sequence[Source | str | Path]) -> list[Source | str | Path]:
-    """A file that two globs match is still one voice."""
-    if not sources:
-        raise WikidbError(
-            "There is nothing to reconcile. Name a file of proposals, or - for stdin."
-        )
-    return list({s if isinstance(s, Source) else os.path.abspath(s): s for s in sources}.values())
 
 
 def _matcher(index: Index, options: Options) -> Matcher:

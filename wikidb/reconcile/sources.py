@@ -1,7 +1,9 @@
 """The files that hold proposals, and which of YAML, JSON and Markdown each one is."""
 
+import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -28,6 +30,16 @@ class Source(NamedTuple):
     def agent(self) -> str:
         """The source of items that stand under no key."""
         return PurePath(self.name).stem
+
+
+def read_sources(sources: Sequence[Source | str | Path], encoding: str | None) -> list[Source]:
+    if not sources:
+        raise WikidbError(
+            "There is nothing to reconcile. Name a file of proposals, or - for stdin."
+        )
+    # A file that two globs match is still one voice.
+    once = {n if isinstance(s, Source) else os.path.abspath(s): s for n, s in enumerate(sources)}
+    return [s if isinstance(s, Source) else read_source(s, encoding) for s in once.values()]
 
 
 def read_source(path: str | Path, encoding: str | None = None) -> Source:
