@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
     from wikidb.checks.report import Report, Request
+    from wikidb.duplicates.group import Group
     from wikidb.query.guard import Limits
     from wikidb.query.rows import Rows
-    from wikidb.reconcile import Options, Record, Result, Source
     from wikidb.query.schema import View
     from wikidb.query.search import Hit
     from wikidb.query.show import NoteDetails
     from wikidb.query.stored import Query
+    from wikidb.reconcile import Options, Record, Result, Source
 
 Answer = TypeVar("Answer")
 
@@ -198,6 +199,21 @@ class Vault:
 
         return history(self.root)
 
+    def duplicates(
+        self, threshold: float = 0.8, *, passages: bool = False, scope: str | None = None
+    ) -> list["Group"]:
+        """Groups of identical and near-identical notes, and perhaps of shared paragraphs."""
+        from wikidb.checks.scopes import scope_paths
+        from wikidb.duplicates.find import find_groups, require_threshold
+
+        def find(index: Index) -> list["Group"]:
+            paths = None if scope is None else scope_paths(index, scope)
+            self._refresh({"repeated_note"})
+            return find_groups(index, threshold, passages, paths)
+
+        require_threshold(threshold)
+        return self.use(find)
+
     def settings(self) -> Settings:
         """The config as it is on disk now."""
         if not self.root.is_dir():
@@ -228,6 +244,10 @@ class Vault:
             from wikidb.query.search_table import refresh_search
 
             refresh_search(self._index, self._progress)
+        if "repeated_note" in tables:
+            from wikidb.duplicates.refresh import refresh_duplicates
+
+            refresh_duplicates(self._index, self._progress)
         if "finding" in tables:
             from wikidb.checks.audit import refresh_findings
 

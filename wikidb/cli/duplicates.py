@@ -1,0 +1,72 @@
+from collections import Counter
+from typing import Annotated, TextIO
+
+import typer
+
+from wikidb.cli import common
+from wikidb.cli.streams import results
+from wikidb.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
+from wikidb.duplicates.group import IDENTICAL, NEAR, PASSAGE, Group
+from wikidb.formats.colour import painter
+from wikidb.formats.json_text import to_json
+from wikidb.text import counted, printable, require_choice
+
+_FORMATS = ("terminal", "json")
+_THRESHOLD = f"How alike two notes must be, from {LOWEST_THRESHOLD} to 1."
+_SCOPE = "Only the groups with a note in this scope, as for check."
+
+
+def command(
+    threshold: Annotated[float, typer.Option(metavar="N", help=_THRESHOLD)] = DEFAULT_THRESHOLD,
+    passages: Annotated[
+        bool, typer.Option("--passages", help="Also list paragraphs that several notes share.")
+    ] = False,
+    scope: Annotated[str | None, typer.Option(metavar="S", help=_SCOPE)] = None,
+    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
+    vault: common.VaultOption = None,
+    db: common.DbOption = None,
+    preset: common.PresetOption = None,
+    no_sync: common.NoSyncOption = False,
+    follow_symlinks: common.FollowSymlinksOption = False,
+) -> None:
+    """List identical and near-identical notes."""
+    require_choice("--format", output, _FORMATS)
+    with common.open_vault(vault, db, preset, no_sync, follow_symlinks) as opened:
+        groups = opened.duplicates(threshold, passages=passages, scope=scope)
+    with results() as out:
+        if output == "json":
+            entries = ",\n".join(f"  {to_json(group.as_json())}" for group in groups)
+            print(f"[\n{entries}\n]" if groups else "[]", file=out)
+        else:
+            _write(groups, out)
+            print(_summary(groups, passages), file=out)
+
+
+def _write(groups: list[Group], out: TextIO) -> None:
+    paint = painter(out)
+    for group in groups:
+        notes = counted(len(group.paths), "note")
+        title = {
+            IDENTICAL: f"{notes}, identical",
+            NEAR: f"{notes}, {round(group.similarity * 1000) // 10}% alike",
+            PASSAGE: f"{notes} share a passage",
+        }[group.kind]
+        excerpt = "  " + paint("dim", printable(group.excerpt)) if group.excerpt else ""
+        print(paint("bold", title) + excerpt, file=out)
+        for number, path in enumerate(group.paths):
+            lines = "-".join(map(str, sorted(set(group.lines[number])))) if group.lines else ""
+            print(f"  {printable(path)}{lines and ':'}{lines}", file=out)
+        print(file=out)
+
+
+def _summary(groups: list[Group], with_passages: bool) -> str:
+    if not groups:
+        hint = "" if with_passages else " --passages also looks for shared paragraphs."
+        return f"No duplicates.{hint}"
+    wording = {
+        IDENTICAL: ("group", " of identical notes"),
+        NEAR: ("group", " of near-identical notes"),
+        PASSAGE: ("shared passage", ""),
+    }
+    counts = Counter(wording[group.kind] for group in groups)
+    return ", ".join(counted(count, noun) + rest for (noun, rest), count in counts.items()) + "."

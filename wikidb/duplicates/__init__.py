@@ -1,0 +1,14 @@
+"""Notes that say the same, across the vault.
+
+1. `shingles` cuts a note's body into overlapping runs of three words, and hashes them.
+2. `signatures` keeps those by content hash, once for all the notes with the same body.
+3. `boilerplate` finds the shingles that a template, or many bodies, hold. The rest are
+   a body's own.
+4. `pairs` picks the bodies whose lowest own shingles overlap, and measures those exactly.
+5. `find` and `passages` turn what is stored into an answer.
+
+`update` runs steps 2 to 4 for what changed, when `refresh` finds that something did.
+"""
+
+DEFAULT_THRESHOLD = 0.8  # the view `duplicates` has it too
+LOWEST_THRESHOLD = 0.5
