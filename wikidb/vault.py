@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
     from wikidb.checks.report import Report, Request
+    from wikidb.checks.runner import Prepare
     from wikidb.duplicates.group import Group
     from wikidb.query.guard import Limits
     from wikidb.query.rows import Rows
@@ -89,16 +90,22 @@ class Vault:
         ignore: Collection[str] = (),
         fail_on: str = "low",
         lang: str | None = None,
+        since: str | None = None,
+        baseline: bool = True,
+        write_baseline: bool = False,
     ) -> "Report":
         """Run the checks. What blocks the command raises WikidbError here."""
         from wikidb.checks.report import Request
 
-        return self.audit(Request(paths, scope, select, ignore, fail_on, lang))
+        request = Request(paths, scope, select, ignore, fail_on, lang)
+        return self.audit(
+            request._replace(since=since, baseline=baseline, write_baseline=write_baseline)
+        )
 
     def audit(self, request: "Request") -> "Report":
         from wikidb.checks.audit import audit
 
-        return self.use(lambda index: audit(index, request, self._refresh))
+        return self.use(lambda index: audit(index, request, self._refresh, self._visit))
 
     def query(
         self,
@@ -252,6 +259,14 @@ class Vault:
             from wikidb.checks.audit import refresh_findings
 
             refresh_findings(self._index, self._refresh)
+
+    def _visit(self, root: Path, db: Path, work: Callable[[Index, "Prepare"], Answer]) -> Answer:
+        """Do something in a copy of the vault, such as that of a git revision."""
+        with Vault(
+            root, db=db, preset=self.preset, follow_symlinks=self.follow_symlinks, warn=self.warn,
+            progress=self._progress,
+        ) as copy:  # fmt: skip
+            return copy.use(lambda index: work(index, copy._refresh))
 
     def _recovering(self, work: Callable[[Index], Answer]) -> Answer:
         try:

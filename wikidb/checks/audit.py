@@ -1,22 +1,29 @@
 """A whole run of `check`: choose the checks and the notes, gather the findings, and judge."""
 
+import os
 from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
 from wikidb.checks.catalogue import Check, choose_checks, load_checks
 from wikidb.checks.remarks import Remarks
-from wikidb.checks.report import NEEDS_FIX, PASS, Report, Request, in_order
+from wikidb.checks.report import BASELINE_FILE, NEEDS_FIX, PASS, Report, Request, in_order
 from wikidb.checks.runner import Prepare, narrowed, run_check
 from wikidb.checks.store import Store
-from wikidb.checks.subjects import Subjects, find_subjects
+from wikidb.checks.subjects import find_subjects
 from wikidb.config import CONFIG_FILE
 from wikidb.index.connection import Index
 from wikidb.model import LANGUAGES, SEVERITIES, Finding, WikidbError
+from wikidb.query.guard import Limits
 from wikidb.text import require_choice
+
+if TYPE_CHECKING:
+    from wikidb.checks.since import Visit
 
 FAIL_LEVELS = (*SEVERITIES, "never")
 
 
-def audit(index: Index, request: Request, prepare: Prepare) -> Report:
+def audit(index: Index, request: Request, prepare: Prepare, visit: "Visit") -> Report:
     require_choice("--fail-on", request.fail_on, FAIL_LEVELS)
     lang = require_choice("--lang", request.lang or index.settings.lang, LANGUAGES)
     catalogue = load_checks(index.root, index.settings)
@@ -28,17 +35,31 @@ def audit(index: Index, request: Request, prepare: Prepare) -> Report:
     failing = (
         () if request.fail_on == "never" else SEVERITIES[: SEVERITIES.index(request.fail_on) + 1]
     )
-    is_listing_all = request.list_info or request.select is not None or "info" in failing
-    listed = [check for check in checks if is_listing_all or check.severity != "info"]
+    is_info_wanted = request.select is not None or "info" in failing
+    wanted = [check for check in checks if is_info_wanted or check.severity != "info"]
+    listed = checks if request.list_info else wanted
+
+    comparison = None
+    if _is_comparing(index, request):
+        from wikidb.checks.comparison import Comparison
+
+        comparison = Comparison(index, request, lang, subjects, checks, wanted)
+    loaded = [c for c in checks if c in listed or (comparison and comparison.needs(c))]
 
     store = Store(index, catalogue, prepare, request.limits)
     with store.current(checks):
-        findings = store.load(listed, subjects.paths)
-        findings += _check_unaudited(index, listed, subjects, request, prepare)
-        counts = Counter(finding.check for finding in findings)
-        counts.update(store.count([c for c in checks if c not in listed], subjects.paths))
+        findings = store.load(loaded, subjects.paths)
+        findings += check_unaudited(index, loaded, subjects.unaudited, prepare, request.limits)
+        counted = Counter(store.count([c for c in checks if c not in loaded], subjects.paths))
+        counts = counted + Counter(finding.check for finding in findings)
         remarks = Remarks(index, lang, request, subjects, catalogue, checks, counts)
         notices, others = remarks.notices(), remarks.others()
+    if comparison:
+        findings = comparison.new_among(findings, visit)
+        notices += comparison.notices
+        counts = counted + Counter(finding.check for finding in findings)
+        listed_ids = {check.id for check in listed}
+        findings = [finding for finding in findings if finding.check in listed_ids]
     if lang != "en":
         findings = [
             f._replace(message=catalogue[f.check].sentence(f, lang).render()) for f in findings
@@ -56,6 +77,8 @@ def audit(index: Index, request: Request, prepare: Prepare) -> Report:
         notices=notices,
         remarks=others,
         focus=subjects.focus,
+        baseline=comparison.baseline if comparison else None,
+        since=comparison.since if comparison else None,
     )
 
 
@@ -68,17 +91,23 @@ def refresh_findings(index: Index, prepare: Prepare) -> None:
         pass
 
 
-def _check_unaudited(
-    index: Index, checks: list[Check], subjects: Subjects, request: Request, prepare: Prepare
+def general_checks(checks: Iterable[Check]) -> list[Check]:
+    return [c for c in checks if c.file.is_bundled and c.is_incremental and not c.option("needs")]
+
+
+def check_unaudited(
+    index: Index, checks: list[Check], paths: Collection[str], prepare: Prepare, limits: Limits
 ) -> list[Finding]:
     """Named notes get the general checks wherever they are. Their findings are not kept."""
-    general = [
-        c for c in checks if c.file.is_bundled and c.is_incremental and not c.option("needs")
-    ]
-    if not subjects.unaudited:
+    if not paths:
         return []
-    with narrowed(index, subjects.unaudited, only_audited=False):
-        return [f for check in general for f in run_check(index, check, prepare, request.limits)]
+    with narrowed(index, paths, only_audited=False):
+        return [f for c in general_checks(checks) for f in run_check(index, c, prepare, limits)]
+
+
+def _is_comparing(index: Index, request: Request) -> bool:
+    has_baseline = request.baseline and os.path.lexists(index.root / BASELINE_FILE)
+    return has_baseline or request.write_baseline or request.since is not None
 
 
 def _why_no_checks(request: Request) -> str:

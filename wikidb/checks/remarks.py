@@ -58,6 +58,42 @@ _SENTENCES = {
         "Rules that were not interpreted, as config stands for them: `{names}`.",
         "해석하지 않은 규칙 파일(설정이 이를 대신합니다): `{names}`.",
     ),
+    "baseline": (
+        "Findings that the baseline accepts: {total}. Now fixed: {fixed}. "
+        "`--no-baseline` shows the rest.",
+        "기준선이 허용한 {total}건 가운데 {fixed}건이 해결되었습니다. "
+        "나머지는 `--no-baseline`으로 볼 수 있습니다.",
+    ),
+    "baseline-fixed": (
+        "Findings that the baseline accepts: {total}. Now fixed: {fixed}. "
+        "`--write-baseline` drops those, and `--no-baseline` shows the rest.",
+        "기준선이 허용한 {total}건 가운데 {fixed}건이 해결되었습니다. 해결된 항목은 "
+        "`--write-baseline`으로 지우고, 나머지는 `--no-baseline`으로 볼 수 있습니다.",
+    ),
+    "baseline-written": (
+        "Wrote `{file}`. Findings that it accepts: {total} ({added} added, {dropped} dropped).",
+        "`{file}`에 저장했습니다. 허용한 항목: {total}건(추가 {added}건, 삭제 {dropped}건).",
+    ),
+    "since": (
+        "Findings left out as they were there at `{revision}`: {remaining}. Fixed since: {fixed}.",
+        "`{revision}`에 이미 있던 {remaining}건은 제외했습니다. 그 뒤로 해결된 항목: {fixed}건.",
+    ),
+    "since-empty": (
+        "This folder had no notes at `{revision}`, so every finding is new.",
+        "`{revision}`에는 이 폴더에 노트가 없어서 모든 항목을 새 항목으로 봅니다.",
+    ),
+    "since-config": (
+        "The config at `{revision}` cannot be used, so today's stood in for it.",
+        "`{revision}`의 설정을 쓸 수 없어서 현재 설정을 대신 적용했습니다.",
+    ),
+    "repaired": (
+        "Findings that the patch repairs: {count} of {total}. Files that it changes: {files}.",
+        "패치는 {total}건 가운데 {count}건을 고치며, 파일 {files}개를 바꿉니다.",
+    ),
+    "unrepaired": (
+        "Left out of the patch, as a repair could not be made safely: `{names}`.",
+        "안전하게 고칠 수 없어 패치에서 뺀 항목이 있는 파일: `{names}`.",
+    ),
     "invalid": (
         "Notes whose invalid frontmatter may hide a missing field: {count}.",
         "노트 {count}개는 frontmatter에 오류가 있어 필드 누락 여부를 판단하지 않았습니다.",
@@ -77,6 +113,16 @@ _SENTENCES = {
         '`wikidb query "select * from vocabulary"`로 확인할 수 있습니다.',
     ),
 }
+
+
+def remark(key: str, lang: str, **values: Any) -> Sentence:
+    """A sentence, with its numbers grouped and its lists cut short."""
+    for name, value in values.items():
+        if isinstance(value, int):
+            values[name] = f"{value:,}"
+        elif isinstance(value, list) and len(value) > _MOST_NAMES:
+            values[name] = [*value[:_MOST_NAMES], "…"]
+    return Sentence(_SENTENCES[key][lang == "ko"], values)
 
 
 class Remarks(NamedTuple):
@@ -148,11 +194,11 @@ class Remarks(NamedTuple):
 
     def _naming(self, key: str, names: list[str]) -> Iterator[Sentence]:
         if names:
-            yield self._say(key, names=names[:_MOST_NAMES] + ["…"] * (len(names) > _MOST_NAMES))
+            yield self._say(key, names=names)
 
     def _counting(self, key: str, count: int) -> Iterator[Sentence]:
         if count:
-            yield self._say(key, count=f"{count:,}")
+            yield self._say(key, count=count)
 
     def _say(self, key: str, **values: Any) -> Sentence:
-        return Sentence(_SENTENCES[key][self.lang == "ko"], values)
+        return remark(key, self.lang, **values)

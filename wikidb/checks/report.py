@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 from wikidb.checks.catalogue import Check
 from wikidb.checks.wording import Sentence
+from wikidb.disk import STATE_FOLDER
 from wikidb.model import Finding
 from wikidb.query.guard import Limits
 
 PASS, NEEDS_FIX, BLOCKED = VERDICTS = ("PASS", "NEEDS_FIX", "BLOCKED")
+BASELINE_FILE = f"{STATE_FOLDER}/baseline.json"
 
 # check, path, subject, related, occurrence. Never the line: text moves.
 Identity = tuple[str, str, str | None, str | None, int]
@@ -26,6 +28,17 @@ class Request(NamedTuple):
     lang: str | None = None
     list_info: bool = True  # else `info` findings are only counted, unless selected or failing
     limits: Limits = Limits()
+    since: str | None = None  # a git revision, whose findings are left out
+    baseline: bool = True  # whether those that the baseline accepts are left out
+    write_baseline: bool = False
+
+
+class Known(NamedTuple):
+    """How many findings a baseline or a revision has, where the run looked."""
+
+    total: int
+    fixed: int  # of those; the rest are still there, and left out of the report
+    commit: str | None = None
 
 
 class Report(NamedTuple):
@@ -42,6 +55,8 @@ class Report(NamedTuple):
     notices: Sequence[Sentence] = ()  # what a reader must not miss
     remarks: Sequence[Sentence] = ()  # the rest of what is worth knowing
     focus: str | None = None  # the note of a `file:` scope
+    baseline: Known | None = None
+    since: Known | None = None
 
     @property
     def exit_status(self) -> int:
@@ -59,9 +74,16 @@ class Report(NamedTuple):
             "scope": self.scope,
             "files_scanned": self.files_scanned,
             "summary": dict(self.summary),
+            **({"baseline": _known_as_json(self.baseline, "accepted")} if self.baseline else {}),
+            **({"since": _known_as_json(self.since, "existing")} if self.since else {}),
             "findings": [finding.as_json() for finding in self.findings],
             "notes": self.notes,
         }
+
+
+def _known_as_json(known: Known, total: str) -> dict[str, Any]:
+    commit = {"commit": known.commit} if known.commit else {}
+    return {**commit, total: known.total, "fixed": known.fixed}
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

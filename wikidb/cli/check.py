@@ -29,6 +29,16 @@ def command(
     fail_on: Annotated[
         str, typer.Option(metavar="LEVEL", help="high, medium, low, info or never.")
     ] = "low",
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Only the findings that this git revision does not have."),
+    ] = None,
+    write_baseline: Annotated[
+        bool, typer.Option("--write-baseline", help="Accept today's findings, for later runs.")
+    ] = False,
+    no_baseline: Annotated[
+        bool, typer.Option("--no-baseline", help="Also show the findings that were accepted.")
+    ] = False,
     lang: common.LangOption = None,
     output: Annotated[str, common.format_option(*format_names("report"))] = "terminal",
     timeout: common.TimeoutOption = MOST_SECONDS,
@@ -49,6 +59,9 @@ def command(
         lang,
         getattr(formatter, "LISTS_INFO", True),
         Limits(timeout),
+        since=since,
+        baseline=not no_baseline,
+        write_baseline=write_baseline,
     )
     near = paths[0] if paths else None
     with common.open_vault(vault, db, preset, no_sync, follow_symlinks, near) as opened:

@@ -1,0 +1,87 @@
+"""The file of accepted findings: sorted, with an entry on each line, so that it diffs well."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from wikidb.checks.known import Key
+from wikidb.checks.report import BASELINE_FILE
+from wikidb.disk import cause, read_inside, state_folder, write_atomically
+from wikidb.model import WikidbError
+from wikidb.parse.decode import decode_input
+from wikidb.text import nfc
+
+FORMAT_VERSION = 1
+
+_LARGEST = 256 * 1024 * 1024
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def read_baseline(root: Path) -> Counter[Key]:
+    """How many findings with each key are accepted; none if there is no file."""
+    state_folder(root)
+    data = read_inside(root, BASELINE_FILE, _LARGEST)
+    if data is None:
+        return Counter()
+    text = decode_input(data, BASELINE_FILE)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        is_conflict = "\n<<<<<<< " in "\n" + text
+        raise _damaged(
+            "it holds a merge conflict" if is_conflict else f"it is not valid JSON ({error})"
+        ) from None
+    version = document.get("version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise _damaged("it has no format version")
+    if version > FORMAT_VERSION:
+        raise WikidbError(
+            f"{BASELINE_FILE} was written by a newer wikidb (format {version}), and was left "
+            "alone. Upgrade wikidb, or pass --no-baseline."
+        )
+    if not isinstance(document.get("findings"), list):
+        raise _damaged("it has no list of findings")
+    accepted: Counter[Key] = Counter()
+    for number, entry in enumerate(document["findings"], 1):
+        key, count = _read_entry(entry, number)
+        accepted[key] = max(accepted[key], count)  # a merge can leave an entry there twice
+    return accepted
+
+
+def write_baseline(root: Path, accepted: Counter[Key]) -> None:
+    entries = ",".join(f"\n    {_entry(key, count)}" for key, count in sorted(accepted.items()))
+    text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{entries}\n  ]\n}}\n'
+    try:
+        state_folder(root).mkdir(exist_ok=True)
+        write_atomically(root / BASELINE_FILE, text.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise WikidbError(
+            f"Cannot write {BASELINE_FILE}: {cause(error)}. Mend that, and run this again."
+        ) from error
+
+
+def _entry(key: Key, count: int) -> str:
+    members = {name: text for name, text in key._asdict().items() if text or name == "path"}
+    return _to_json(members | ({"count": count} if count > 1 else {}))
+
+
+def _read_entry(entry: Any, number: int) -> tuple[Key, int]:
+    if not isinstance(entry, dict) or not {"path", "check"} <= entry.keys():
+        raise _damaged(f"entry {number} lacks a path or a check")
+    count = entry.pop("count", 1)
+    if type(count) is not int or not 0 < count < 2**32:
+        raise _damaged(f"the count of entry {number} is not a whole number above zero")
+    for name, value in entry.items():
+        if name not in Key._fields:
+            raise _damaged(f"entry {number} has the unknown key '{name}'")
+        if not isinstance(value, str):
+            raise _damaged(f"the {name} of entry {number} is not text")
+    return Key(**{name: nfc(text) for name, text in entry.items()}), count
+
+
+def _damaged(problem: str) -> WikidbError:
+    return WikidbError(
+        f"{BASELINE_FILE} is damaged: {problem}. Mend or restore it, or delete it and run "
+        "`wikidb check --write-baseline`."
+    )
