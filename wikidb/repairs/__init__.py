@@ -1,0 +1,1 @@
+"""The sure repairs, as a patch. Nothing here writes a note."""
