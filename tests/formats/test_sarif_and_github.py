@@ -1,0 +1,86 @@
+import json
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from tests.repository import git
+
+OWN_CHECK = "select path, 'a' || char(10) || '::error::100%' as message from notes"
+
+
+def sarif(wiki, *arguments):
+    (run,) = json.loads(wiki.run("check", "--format", "sarif", *arguments).stdout)["runs"]
+    return run
+
+
+def test_sarif_from_the_repository_root(wiki):
+    git(wiki.root, "init")
+    wiki.write({"docs/내 노트.md": "\n😀 [[Compots]]", "docs/Compost.md": ""})
+    run = sarif(wiki, "--vault", "docs")
+    (result,) = run["results"]  # no `info`
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
+    assert (result["ruleId"], result["level"]) == ("broken-link", "error")
+    assert result["message"]["text"].endswith("\ntry: [[Compost]]")
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {
+            "uri": "docs/%EB%82%B4%20%EB%85%B8%ED%8A%B8.md",
+            "uriBaseId": "%SRCROOT%",
+        },
+        "region": {"startLine": 2, "startColumn": 3},
+    }
+    selected = sarif(wiki, "--vault", "docs", "--select", "no-backlinks")["results"]
+    assert [result["level"] for result in selected] == ["note", "note"]
+
+
+def test_sarif_fingerprints_survive_a_move_and_tell_twins_apart(wiki):
+    def fingerprints(text):
+        results = sarif(wiki.write({"a.md": text}))["results"]
+        return {result["partialFingerprints"]["wikidbIdentity/v1"] for result in results}
+
+    before = fingerprints("[[x]] [[x]]")
+    assert len(before) == 2
+    assert fingerprints("Text\n\n[[x]]\n[[x]]") == before
+
+
+def test_sarif_keeps_text_as_text(wiki):
+    (result,) = sarif(wiki.write({"a.md": "[[{0} [a](b) c]]"}))["results"]
+    assert result["message"]["text"] == r"`{{0}} \[a\](b) c` was not found"
+
+
+def test_a_blocked_sarif_run_does_not_look_clean(wiki):
+    done = wiki.run("check", "--format", "sarif")
+    (run,) = json.loads(done.stdout)["runs"]
+    assert (done.returncode, run["invocations"][0]["executionSuccessful"]) == (2, False)
+    assert "results" not in run
+    assert "no notes" in done.stderr
+
+
+def test_annotations_from_the_repository_root(wiki):
+    git(wiki.root, "init")
+    wiki.write({"docs/a, 50%.md": "\nSee [[Compots]]", "docs/Compost.md": ""})
+    done = wiki.run("check", "--vault", "docs", "--format", "github")
+    assert done.returncode == 1
+    assert done.stdout.splitlines() == [
+        "::error title=wikidb (broken-link),file=docs/a%2C 50%25.md,line=2,col=5::docs/a, 50%25.md"
+        ":2:5: broken-link `Compots` may be a typo of `Compost.md`%0A    try: [[Compost]]",
+        "NEEDS_FIX: 1 finding",
+    ]
+
+
+def test_no_text_becomes_a_workflow_command(wiki):
+    wiki.write({"a.md": "", "##[error]x.txt": "", ".wikidb/checks/own.sql": OWN_CHECK})
+    lines = wiki.run("check", "a.md", "##[error]x.txt", "-f", "github").stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["::warning", "::notice", "NEEDS_FIX:"]
+    assert lines[0].endswith(r"a\n::error::100%25")
+
+
+def test_a_blocked_run_is_an_annotation(wiki):
+    done = wiki.run("check", "--format", "github")
+    assert done.returncode == 2
+    assert done.stdout.startswith("::error title=wikidb::BLOCKED: There are no notes")
+
+
+def test_a_path_is_spelt_as_git_has_it(wiki):
+    git(wiki.root, "init")
+    git(wiki.write({normalize("NFD", "노트.md"): "[[x]]"}).root, "add", "--all")
+    place = sarif(wiki)["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]
+    assert unquote(place["uri"]) + "\0" == git(wiki.root, "ls-files", "-z")
