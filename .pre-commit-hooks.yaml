@@ -1,0 +1,11 @@
+- id: wikidb
+  name: wikidb check
+  description: Check the links, frontmatter, tags and hierarchy of a Markdown wiki.
+  entry: wikidb check
+  language: python
+  # The whole vault, on every commit: deleting a note or an image breaks links in notes that did
+  # not change, and a note that is named gets checked even if it is a template or ignored.
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
