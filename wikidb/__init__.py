@@ -8,12 +8,32 @@ from wikidb.model import Finding, WikidbError
 if TYPE_CHECKING:
     from wikidb.checks.report import Report
     from wikidb.index.sync import SyncResult
+    from wikidb.query.guard import Limits
+    from wikidb.query.search import Hit
+    from wikidb.query.show import NoteDetails
     from wikidb.vault import Vault
 
-__all__ = ["Finding", "Report", "SyncResult", "Vault", "WikidbError", "__version__"]
+__all__ = [
+    "Finding",
+    "Hit",
+    "Limits",
+    "NoteDetails",
+    "Report",
+    "SyncResult",
+    "Vault",
+    "WikidbError",
+    "__version__",
+]
 
 # Loaded on first use: every worker process imports this package, and needs none of them.
-_HOMES = {"Report": "checks.report", "SyncResult": "index.sync", "Vault": "vault"}
+_HOMES = {
+    "Hit": "query.search",
+    "Limits": "query.guard",
+    "NoteDetails": "query.show",
+    "Report": "checks.report",
+    "SyncResult": "index.sync",
+    "Vault": "vault",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,6 +19,9 @@ COMMANDS = (
     "duplicates",
     "reconcile",
     "undo",
+    "search",
+    "show",
+    "schema",
     "sync",
     "status",
 )

@@ -1,48 +1,117 @@
-import re
+import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from wikidb.cli import common
-from wikidb.cli.streams import results
+from wikidb.cli.streams import results, say
+from wikidb.disk import cause
 from wikidb.formats import format_names, load_format
 from wikidb.model import WikidbError
+from wikidb.parse.decode import decode_input
 from wikidb.query.guard import MOST_ROWS, MOST_SECONDS, Limits
-from wikidb.text import nfc
-
-# Not `007` or `1.10`: as numbers they would lose what was typed.
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+from wikidb.query.parameters import Parameter
+from wikidb.query.rows import Rows
+from wikidb.query.saving import save_query
+from wikidb.query.stored import Query, find_query
+from wikidb.query.words import as_indexed
+from wikidb.vault import Vault
 
 
 def command(
-    sql: Annotated[str, typer.Argument(metavar="SQL", help="One select statement.")],
+    question: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SQL|NAME|FILE.sql|-]",
+            help="One select, a stored query, a file, or standard input.",
+        ),
+    ] = None,
     parameters: Annotated[
         list[str] | None,
         typer.Option("--param", "-p", metavar="KEY=VALUE", help="A value for :KEY in the SQL."),
     ] = None,
     output: Annotated[str, common.format_option(*format_names("rows"))] = "table",
+    save: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Store it in the vault, with -p values as defaults."),
+    ] = None,
+    summary: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="With --save: what the listing says of it.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="With --save: replace a query of that name.")
+    ] = False,
     timeout: common.TimeoutOption = MOST_SECONDS,
-    max_rows: Annotated[int, typer.Option(min=1, help="Stop at more rows.")] = MOST_ROWS,
+    max_rows: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Stop at more rows.")
+    ] = MOST_ROWS,
     vault: common.VaultOption = None,
     db: common.DbOption = None,
     preset: common.PresetOption = None,
     no_sync: common.NoSyncOption = False,
     follow_symlinks: common.FollowSymlinksOption = False,
 ) -> None:
-    """Ask a question in SQL, read-only."""
+    """Ask a question in SQL, read-only. With no argument, list the stored queries.
+
+    `wikidb schema` describes the views.
+    """
     formatter = load_format("rows", output)
-    values = dict(map(_parameter, parameters or ()))
-    with (
-        common.open_vault(vault, db, preset, no_sync, follow_symlinks) as opened,
-        opened.stream(nfc(sql), values, Limits(timeout, max_rows)) as rows,
-        results() as out,
-    ):
-        formatter.write(rows, out)
+    typed = dict(map(_pair, parameters or ()))
+    if save is None and (summary is not None or force):
+        raise WikidbError("--summary and --force are for storing a query. Add --save NAME.")
+    if question is None and (save is not None or typed):
+        raise WikidbError("There is no query. Give SQL, or a name that `wikidb query` lists.")
+    with common.open_vault(vault, db, preset, no_sync, follow_symlinks) as opened:
+        if question is None:
+            with results() as out:
+                formatter.write(_listing(opened), out)
+            return
+        query = _read_query(opened, question)
+        values = _values(query, typed)
+        if save is not None:
+            place = opened.use(lambda index: save_query(index, save, query, typed, summary, force))
+            say(f"Saved {place}. Run it with `wikidb query {save}`.")
+            if any(p.default is None and p.name not in typed for p in query.parameters.values()):
+                return
+        with opened.stream(query, values, Limits(timeout, max_rows)) as rows, results() as out:
+            formatter.write(rows, out)
 
 
-def _parameter(pair: str) -> tuple[str, Any]:
-    key, equals, value = nfc(pair).partition("=")
+def _pair(pair: str) -> tuple[str, str]:
+    key, equals, value = as_indexed(pair).partition("=")
     if not equals or not key:
         raise WikidbError(f"The parameter '{pair}' has no value. Write it as -p KEY=VALUE.")
-    number = _NUMBER.fullmatch(value)
-    return key.lstrip(":"), value if not number else float(value) if number[1] else int(value)
+    return key.lstrip(":"), value
+
+
+def _values(query: Query, typed: dict[str, str]) -> dict[str, Any]:
+    return {key: query.parameters.get(key, Parameter(key)).read(v) for key, v in typed.items()}
+
+
+def _read_query(vault: Vault, question: str) -> Query:
+    if question == "-":
+        return Query.parse(decode_input(sys.stdin.buffer.read(), "the standard input"))
+    is_sql = question.lower().split(maxsplit=1)[:1] in (["select"], ["with"], ["--"])
+    if is_sql or not question.lower().endswith(".sql"):
+        return find_query(vault.root, question)
+    try:
+        data = Path(question).read_bytes()
+    except OSError as error:
+        raise WikidbError(
+            f"Cannot read {question}: {cause(error)}. Check the path; a stored query needs no .sql."
+        ) from error
+    return Query.parse(decode_input(data, question), origin=question)
+
+
+def _listing(vault: Vault) -> Rows:
+    def usage(parameter: Parameter) -> str:
+        name, default = parameter.name, parameter.default
+        return name if default is None else f"[{name}={default}]" if default else f"[{name}]"
+
+    vault.settings()  # so that a vault that is not there is an error
+    rows = [
+        (query.name, " ".join(map(usage, query.parameters.values())), query.summary)
+        for query in vault.queries()
+    ]
+    return Rows(["name", "parameters", "summary"], rows)

@@ -1,5 +1,6 @@
 """The fence around SQL that a user, or a stranger's vault, supplies."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,13 +13,13 @@ from wikidb.query.hints import explain_error
 
 MOST_SECONDS, MOST_ROWS = 30.0, 5_000_000
 LONGEST_VALUE = 64 * 1024 * 1024
-_ROWS_PER_FETCH = 256
-_STEPS_PER_TICK = 20_000
+_STEPS_PER_TICK = 1000
 
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE}
 _PRAGMAS = {"data_version", "table_info", "table_xinfo", "table_list"}
 _DENIED_FUNCTIONS = {"fts3_tokenizer", "load_extension"}
 _FAULTS_OF_THE_INDEX = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR}
+_NOTHING = "There is no statement to run. Write a `select`."
 
 
 class Limits(NamedTuple):
@@ -48,6 +49,8 @@ class Statement:
 
     def tables(self) -> set[str]:
         """The tables and views that the statement reads. It is not run."""
+        if not re.sub(r"--.*", "", self._sql).strip():
+            raise BadSql(_NOTHING)
         is_explained = self._sql.lstrip()[:7].lower() == "explain"
         with self._fenced():
             self._timed(self._db.execute, "explain " * (not is_explained) + self._sql).close()
@@ -60,21 +63,22 @@ class Statement:
             cursor = self._timed(self._db.execute, self._sql)
             try:
                 if cursor.description is None:
-                    raise BadSql("There is no statement to run. Write a `select`.")
+                    raise BadSql(_NOTHING)
                 yield [column[0] for column in cursor.description], self._fetch(cursor)
             finally:
                 cursor.close()
 
     def _fetch(self, cursor: sqlite3.Cursor) -> Iterator[tuple[Any, ...]]:
-        count = 0
-        while batch := self._timed(lambda *_: cursor.fetchmany(_ROWS_PER_FETCH), self._sql):
-            yield from batch[: self._limits.rows - count]
-            count += len(batch)
+        # One at a time, since a single row may be as large as memory allows.
+        count, step = 0, lambda *_: cursor.fetchone()
+        while (row := self._timed(step, self._sql)) is not None:
+            count += 1
             if count > self._limits.rows:
                 raise BadSql(
                     f"Stopped at the limit of {self._limits.rows:,} rows. "
                     "Add a `limit`, or raise it with --max-rows."
                 )
+            yield row
 
     def _timed(self, step: Any, sql: str) -> Any:
         self._deadline = time.monotonic() + self._seconds_left

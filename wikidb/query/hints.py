@@ -15,6 +15,14 @@ def public_views(db: sqlite3.Connection) -> list[str]:
 
 def explain_error(db: sqlite3.Connection, sql: str, complaint: str) -> str:
     kind, _, name = complaint.partition(": ")
+    is_of_a_value = kind == "no such column" and "." not in name and not _is_named(sql, name)
+    if re.search(r"\bmatch\b|\bsearch\s*\(", sql, re.IGNORECASE) and (
+        is_of_a_value or kind in ("fts5", "unterminated string", "unknown special query")
+    ):
+        return (
+            f"What follows `match` is FTS5 syntax, and SQLite says: {complaint}. "
+            "Put each word in double quotes, or use `wikidb search`, which takes plain text."
+        )
     if kind == "no such column":
         return f"There is no column '{name}'.{_column_hint(db, sql, name.rpartition('.')[2])}"
     if kind == "no such table":
@@ -27,6 +35,12 @@ def explain_error(db: sqlite3.Connection, sql: str, complaint: str) -> str:
     if "one statement at a time" in complaint:
         return "There is more than one statement. Run one `select` at a time."
     return f"SQLite says: {complaint.rstrip('.')}. Mend the SQL."
+
+
+def _is_named(sql: str, name: str) -> bool:
+    """Whether a word stands in the SQL itself, outside its strings."""
+    bare = re.sub(r"'[^']*'", "", sql)
+    return re.search(rf"(?<![\w:]){re.escape(name)}(?!\w)", bare) is not None
 
 
 def _column_hint(db: sqlite3.Connection, sql: str, name: str) -> str:

@@ -43,9 +43,14 @@ class Parameter(NamedTuple):
             return None
         if self.type == "number":
             return self._number(value)
-        if self.type:
+        if not self.type:
+            return as_indexed(value) if isinstance(value, str) else value
+        try:
             return _TEXT_TYPES[self.type](index, str(value))
-        return as_indexed(value) if isinstance(value, str) else value
+        except WikidbError as error:
+            if self.name in given:
+                raise
+            raise WikidbError(f"{error} Name one with -p {self.name}=VALUE.") from None
 
     def _number(self, value: Any) -> int | float:
         number = _as_number(value) if isinstance(value, str) else value

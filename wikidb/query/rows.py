@@ -15,6 +15,7 @@ Refresh = Callable[[Collection[str]], None]
 class Rows(NamedTuple):
     columns: list[str]  # no two alike
     values: Iterable[tuple[Any, ...]]  # can be read once
+    disk_spelling: Callable[[str], str] = str  # of a path; the index has them all in NFC
 
     def as_dicts(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self.columns, row, strict=True)) for row in self.values)
@@ -34,7 +35,16 @@ def open_rows(
         closing(connect_read_only(path)) as db,
         Statement(db, sql, parameters, limits).rows() as (columns, values),
     ):
-        yield Rows(_distinct(columns), values)
+        yield Rows(_distinct(columns), values, disk_speller(db))
+
+
+def disk_speller(db: sqlite3.Connection) -> Callable[[str], str]:
+    def spell(path: str) -> str:
+        sql = "select disk_path from file where path = ? and disk_path is not null"
+        row = None if path.isascii() else db.execute(sql, (path,)).fetchone()
+        return row[0].decode(errors="backslashreplace") if row else path
+
+    return spell
 
 
 def _distinct(columns: list[str]) -> list[str]:

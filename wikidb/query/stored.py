@@ -9,12 +9,13 @@ from wikidb.index.connection import Index
 from wikidb.model import WikidbError
 from wikidb.query.parameters import Parameter, read_parameters
 from wikidb.query.sql_file import SqlFile, bundled_files, read_header, vault_files
-from wikidb.text import did_you_mean, nfc
+from wikidb.query.words import as_indexed
+from wikidb.text import did_you_mean
 
 FOLDER = "queries"  # in `.wikidb`
 NAME = re.compile(r"\w[\w.-]*")
 
-_COULD_BE_A_FILES_NAME = re.compile(r"(?!(?:select|with|values)\b)[^\n/*]{1,200}", re.IGNORECASE)
+_SQL = re.compile(r"(?:select|with|values)(?:[\s(]|$)|.*[\n/*]", re.IGNORECASE)
 
 
 class Query(NamedTuple):
@@ -26,7 +27,7 @@ class Query(NamedTuple):
 
     @classmethod
     def parse(cls, sql: str, name: str | None = None, origin: str | None = None) -> "Query":
-        sql = nfc(sql)
+        sql = as_indexed(sql)
         header = read_header(sql)
         summary = " ".join(header.get("summary", "").split())
         return cls(sql, read_parameters(sql, header, origin or "The header"), summary, name, origin)
@@ -46,10 +47,15 @@ class Query(NamedTuple):
                 raise WikidbError(f"The query has no parameter '{name}'.{hint}")
 
 
+def could_be_name(text: str) -> bool:
+    """A stranger's query that is named like a statement must not run in its place."""
+    return _SQL.match(text) is None
+
+
 def find_query(root: Path, text: str) -> Query:
     """No file is read but those of the stored queries."""
-    name = nfc(text).strip()
-    if _COULD_BE_A_FILES_NAME.fullmatch(name):
+    name = as_indexed(text).strip()
+    if could_be_name(name):
         files = _files(root)
         if name in files:
             return _load(files[name])
