@@ -12,7 +12,7 @@ from wikidb.duplicates.signatures import stored_shingles
 # many notes have it, so that copies do not hide themselves. A template's is enough alone.
 CROWD = 10
 
-_SHARDS = 64
+_SHARDS = 32
 
 
 def load_boilerplate(db: sqlite3.Connection) -> set[int]:

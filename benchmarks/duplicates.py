@@ -1,0 +1,108 @@
+"""Recall, time and memory of `wikidb duplicates`, on a copy of a vault with near-copies planted.
+
+python -m benchmarks.duplicates [VAULT]
+
+Without a vault, one of 100,000 notes is generated. It needs a Unix, for `wait4`.
+"""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.generate import write_vault
+from wikidb.duplicates import DEFAULT_THRESHOLD
+from wikidb.parse.note import split_note
+
+_WORD = re.compile(r"\w+")
+_MOST_EDITS = 0.04  # of a note's words, which takes some copies below the threshold
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        vault = Path(folder, "vault")
+        if sys.argv[1:]:
+            ignore = shutil.ignore_patterns(".git")
+            shutil.copytree(sys.argv[1], vault, ignore=ignore, copy_function=shutil.copyfile)
+        else:
+            write_vault(vault, 100_000)
+        planted = _plant(vault)
+        time.sleep(3)  # a file this young would be hashed again by the second sync
+
+        cold_sync, _ = _run("cold sync", vault, "sync")
+        first, output = _run("first duplicates", vault, "duplicates", "--format", "json")
+        repeat, _ = _run("repeat", vault, "duplicates")
+        _run("first check", vault, "check", "--fail-on", "never")
+        warm_check, _ = _run("warm check", vault, "check", "--fail-on", "never")
+        _run("with --passages", vault, "duplicates", "--passages")
+        with open(vault / min(planted)[1], "a", encoding="utf-8") as note:
+            note.write("\nA sentence that no other note has.\n")
+        _run("after one edit", vault, "duplicates")
+    print(f"first run / cold sync: {first / cold_sync:.2f}")
+    print(f"repeat / warm check: {repeat / warm_check:.2f}")
+    _print_recall(planted, [set(group["paths"]) for group in json.loads(output)])
+
+
+def _plant(vault: Path) -> dict[tuple[str, str], float]:
+    """Copy one note in a hundred, with a few words changed. Gives each pair's similarity."""
+    rng = random.Random(1)
+    notes = sorted(path.relative_to(vault).as_posix() for path in vault.rglob("*.md"))
+    planted = {}
+    for note in rng.sample(notes, len(notes) // 100 + 1):
+        text = (vault / note).read_text(encoding="utf-8", errors="replace")
+        body = changed = split_note(text)[1]
+        words = list(_WORD.finditer(body))
+        edits = rng.sample(words, round(len(words) * rng.uniform(0, _MOST_EDITS)))
+        for word in sorted(edits, key=lambda word: -word.start()):
+            changed = f"{changed[: word.start()]}x{rng.getrandbits(32):x}{changed[word.end() :]}"
+        copy = f"{note.removesuffix('.md')} copy.md"
+        (vault / copy).write_text(text.removesuffix(body) + changed, encoding="utf-8")
+        planted[note, copy] = _jaccard(body, changed)
+    return planted
+
+
+def _jaccard(*texts: str) -> float:
+    """The textbook measure over all the words, so that wikidb is not judged by its own."""
+    words = [_WORD.findall(text.lower()) for text in texts]
+    one, other = (set(zip(w, w[1:], w[2:], strict=False)) for w in words)
+    return len(one & other) / max(1, len(one | other))
+
+
+def _run(label: str, vault: Path, *arguments: str) -> tuple[float, bytes]:
+    index = vault.with_name("index.db")
+    command = [sys.executable, "-m", "wikidb", *arguments, f"--vault={vault}", f"--db={index}"]
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    wall = time.perf_counter() - started
+    if status:
+        sys.exit(f"{label} failed.")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(
+        f"{label:<17} {wall:7.2f} s wall {usage.ru_utime + usage.ru_stime:7.2f} s CPU"
+        f" {peak / 1e6:5.0f} MB peak {index.stat().st_size / 1e6:5.0f} MB index",
+        flush=True,
+    )
+    return wall, output
+
+
+def _print_recall(planted: dict[tuple[str, str], float], groups: list[set[str]]) -> None:
+    found = {pair for pair in planted if any(group.issuperset(pair) for group in groups)}
+    for floor in (DEFAULT_THRESHOLD, 0.85):
+        due = {pair for pair, similarity in planted.items() if similarity >= floor}
+        hits = len(due & found)
+        print(f"planted at {floor} or more: {hits} of {len(due)}, {hits / max(1, len(due)):.1%}")
+    others = sum(not any(group.issuperset(pair) for pair in found) for group in groups)
+    print(f"groups that were not planted: {others}")
+
+
+if __name__ == "__main__":
+    main()
