@@ -24,6 +24,7 @@ COMMANDS = (
     "schema",
     "sync",
     "status",
+    "mcp",
 )
 
 

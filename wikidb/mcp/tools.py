@@ -1,0 +1,206 @@
+"""The tools. Their docstrings and the words on their arguments are what a model reads."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from wikidb.checks.report import Request
+from wikidb.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
+from wikidb.formats.json_text import json_value
+from wikidb.mcp.bounds import MOST_CHARACTERS, Answer, page
+from wikidb.mcp.paths import in_vault, read_proposals
+from wikidb.model import SEVERITIES, WikidbError
+from wikidb.query.stored import Query
+from wikidb.reconcile import Options, Source
+from wikidb.vault import Vault
+
+NAMES = ("check", "query", "search", "show", "schema", "duplicates", "reconcile")
+
+
+def _about(description: str) -> Any:
+    return Field(description=description)
+
+
+Limit = Annotated[int, Field(ge=1, le=1000, description="The most results to give.")]
+Offset = Annotated[int, Field(ge=0, description="How many results to skip.")]
+Scope = Annotated[
+    str | None, _about("A folder, project:SLUG, category:NAME, file:PATH or tag:NAME.")
+]
+Strings = list[str] | None
+
+
+class Tools:
+    def __init__(
+        self,
+        open_vault: Callable[[], AbstractContextManager[Vault]],
+        allow_write: bool,
+        semantic: bool,
+    ) -> None:
+        """Calls run on several threads at once, so each opens the vault for itself."""
+        self._open, self._allow_write, self._semantic = open_vault, allow_write, semantic
+
+    def check(
+        self,
+        paths: Annotated[Strings, _about("Notes or folders. Without it, the whole vault.")] = None,
+        scope: Scope = None,
+        select: Annotated[Strings, _about("Only these checks, such as broken-link.")] = None,
+        ignore: Annotated[Strings, _about("Not these checks.")] = None,
+        lang: Literal["en", "ko"] | None = None,
+        limit: Limit = 50,
+        offset: Offset = 0,
+    ) -> Answer:
+        """Find broken links, bad frontmatter, stray tags and gaps in the hierarchy.
+
+        Call it after editing, renaming or deleting notes. The verdict is PASS or NEEDS_FIX, and
+        the gravest findings come first. Those of severity `info` are only counted in `summary`,
+        unless their check is selected.
+        """
+        with self._open() as vault:
+            named = [in_vault(vault, path) for path in paths or ()]
+            report = vault.audit(
+                Request(named, scope, select or None, ignore or (), lang=lang, list_info=False)
+            )
+        answer = report.as_json()
+        findings = sorted(answer.pop("findings"), key=lambda f: SEVERITIES.index(f["severity"]))
+        return answer | page("findings", findings, offset, limit)
+
+    def query(
+        self,
+        sql: Annotated[str, _about("One SQLite select, or the name of a stored query.")],
+        parameters: Annotated[
+            dict[str, str | int | float | None] | None, _about("A value for each :name.")
+        ] = None,
+        limit: Limit = 100,
+    ) -> Answer:
+        """Ask about notes, fields, links, tags, tasks and headings in read-only SQL.
+
+        `schema` lists the views and the stored queries. A note's text is `body` in `search`.
+        """
+        with self._open() as vault, vault.stream(sql, parameters) as found:
+            rows = [
+                {column: _cell(value) for column, value in row.items()}
+                for row in islice(found.as_dicts(), limit + 1)
+            ]
+        more = f"rows: there are more than {limit}. Raise `limit`, or page in SQL with `offset`."
+        return {"rows": rows[:limit], "truncated": [more] if rows[limit:] else []}
+
+    def search(
+        self,
+        text: Annotated[str, _about("Plain words, all of which a note must hold.")],
+        scope: Scope = None,
+        limit: Limit = 10,
+    ) -> Answer:
+        """Find notes by their words, the best first. Call it before writing a new note."""
+        with self._open() as vault:
+            hits = [hit.as_json() for hit in vault.search(text, scope=scope, limit=limit + 1)]
+        more = f"hits: there are more than {limit}. Raise `limit`, or add a word."
+        return {"hits": hits[:limit], "truncated": [more] if hits[limit:] else []}
+
+    def show(
+        self,
+        note: Annotated[str, _about("Its path, name, alias or title.")],
+        limit: Limit = 25,
+    ) -> Answer:
+        """One note's fields, tags, parents, children, links, backlinks and findings.
+
+        Call it before renaming or deleting a note, to see what depends on it.
+        """
+        with self._open() as vault:
+            details = vault.show(note, limit=limit)
+        more = [
+            f"{name}: there are more than {limit}. Raise `limit`." for name in details.truncated
+        ]
+        return details.as_json() | {"truncated": more}
+
+    def schema(
+        self, view: Annotated[str | None, _about("A view to describe column by column.")] = None
+    ) -> Answer:
+        """List the views and the stored queries that `query` can use."""
+        with self._open() as vault:
+            views = vault.schema(view or None)
+            if view:
+                return views[0].as_json()
+            queries = vault.queries()
+        return {
+            "views": [
+                {"name": v.name, "summary": v.summary, "columns": [c.name for c in v.columns]}
+                for v in views
+            ],
+            "queries": list(map(_describe, queries)),
+        }
+
+    def duplicates(
+        self,
+        threshold: Annotated[
+            float, Field(ge=LOWEST_THRESHOLD, le=1, description="How alike two notes must be.")
+        ] = DEFAULT_THRESHOLD,
+        passages: Annotated[bool, _about("Also list paragraphs that notes share.")] = False,
+        scope: Scope = None,
+        limit: Limit = 50,
+        offset: Offset = 0,
+    ) -> Answer:
+        """Find groups of identical and near-identical notes. It compares words, not meanings.
+
+        With the scope file:PATH, it tells whether that note repeats another.
+        """
+        with self._open() as vault:
+            groups = vault.duplicates(threshold, passages=passages, scope=scope)
+        return page("groups", [group.as_json() for group in groups], offset, limit)
+
+    def reconcile(
+        self,
+        proposals: Annotated[str | None, _about("The proposals: YAML, JSON or Markdown.")] = None,
+        files: Annotated[Strings, _about("Files in the vault that hold proposals.")] = None,
+        decisions: Annotated[
+            dict[str, Literal["first", "second", "both", "neither"]] | None,
+            _about("Settles pairs by their ids in an earlier answer to the same proposals."),
+        ] = None,
+        allow_delete: Annotated[bool, _about("Let the change remove written text.")] = False,
+        apply: Annotated[bool, _about("Write the change, if the server allows that.")] = False,
+    ) -> Answer:
+        """Merge proposed rules and tasks with each other and with what is already written.
+
+        Repeats are merged and contradictions settled by authority, with a reason for each. Nothing
+        is written without `apply`. Markdown bullets will do as proposals, or YAML such as:
+
+        updates:
+          - {file: CLAUDE.md, section: "## Style", content: "Use pnpm", authority: user}
+        followups:
+          - {task: Add tests, priority: high}
+        """
+        if apply and not self._allow_write:
+            raise WikidbError(
+                "This server only previews. Leave `apply` out, or ask its owner to start it as "
+                "`wikidb mcp --allow-write`."
+            )
+        if not proposals and not files:
+            raise WikidbError("There is nothing to reconcile. Give `proposals` or `files`.")
+        options = Options(apply, allow_delete, decisions=decisions, semantic=self._semantic)
+        with self._open() as vault:
+            # Only ever as text: given a path, reconcile would read any file, or our own stdin.
+            sources = read_proposals(vault, files or [])
+            sources += [Source("proposals", proposals)] if proposals else []
+            result = vault.reconcile(sources, options)
+        return {
+            "applied": result.record is not None,
+            "undo_id": result.record.id if result.record else None,
+            "failures": result.failures,
+            "undecided": result.undecided,
+            **result.as_json(),
+        }
+
+
+def _cell(value: Any) -> Any:
+    """Cut early, so that huge values do not pile up. `bounded` cuts it again, and says so."""
+    return json_value(value[:MOST_CHARACTERS] if isinstance(value, str | bytes) else value)
+
+
+def _describe(query: Query) -> Answer:
+    parameters = {
+        name: p.meaning + ("" if p.default is None else f" (default: {p.default or 'empty'})")
+        for name, p in query.parameters.items()
+    }
+    return {"name": query.name, "summary": query.summary, "parameters": parameters}
