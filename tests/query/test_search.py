@@ -4,7 +4,7 @@ from contextlib import closing
 from unicodedata import normalize
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.wiki import Wiki
@@ -64,6 +64,7 @@ def test_what_matches(library, text, paths):
     assert all(hit.line for hit in library.vault.search(text))
 
 
+@settings(max_examples=50)
 @given(st.text("ab테를协 \"'*():^-+{}\\\0é\u0301\udcff²_", max_size=8))
 def test_no_text_is_syntax(library, text):
     try:

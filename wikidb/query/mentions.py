@@ -11,12 +11,14 @@ from wikidb.parse.links import WIKILINK
 from wikidb.parse.prose import Prose
 from wikidb.parse.structure import Structure
 from wikidb.query.excerpts import excerpt
-from wikidb.query.words import ENDS_WORD, PARTICLE, STARTS_WORD, match_name, words_of
+from wikidb.query.words import PARTICLE, is_hangul, match_name, word_end, word_start, words_of
 from wikidb.text import nfc
 
 _WIKILINK = re.compile(WIKILINK)
 _URL_OR_TAG = re.compile(r"://\S+|(?<!\S)#[\w/-]+")
-_SHORTEST_NAME = 2
+_SYLLABLE = "(?-i:[가-힣])"
+_LENGTHS = range(2, 200)  # of a name that is worth looking for
+_MOST_NAMES = 100
 
 
 class Mention(NamedTuple):
@@ -28,7 +30,8 @@ class Mention(NamedTuple):
 
 def find_mentions(index: Index, path: str, names: list[str]) -> Iterator[Mention]:
     """One for each line, in the order of their paths. The table `search` is up to date."""
-    names = [nfc(name) for name in names if len(name) >= _SHORTEST_NAME and words_of(name)]
+    distinct = dict.fromkeys(map(nfc, names[:_MOST_NAMES]))
+    names = [name for name in distinct if len(name) in _LENGTHS and words_of(name)]
     if not names:
         return
     pattern = re.compile("|".join(map(_whole, sorted(names, key=len, reverse=True))), re.IGNORECASE)
@@ -46,9 +49,9 @@ def find_mentions(index: Index, path: str, names: list[str]) -> Iterator[Mention
 
 def _whole(name: str) -> str:
     """A name that is no part of a longer word, though a Korean particle may follow it."""
-    start = "(?<![가-힣])" if "가" <= name[0] <= "힣" else STARTS_WORD
-    end = f"(?=(?:{PARTICLE}|이?다|입니다)?(?![가-힣]))" if "가" <= name[-1] <= "힣" else ENDS_WORD
-    return start + re.escape(name) + end
+    start = f"(?<!{_SYLLABLE})" if is_hangul(name[0]) else word_start(name)
+    end = f"(?=(?:{PARTICLE}|이?다|입니다)?(?!{_SYLLABLE}))" if is_hangul(name[-1]) else ""
+    return start + re.escape(name) + (end or word_end(name))
 
 
 def _in_prose(

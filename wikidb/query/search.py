@@ -15,6 +15,7 @@ from wikidb.text import nfc
 
 _MOST_WORDS = 64
 _LINES_TO_WEIGH = 50
+_URL = re.compile(r"://\S+")
 # The plus keeps SQLite from running the search again for each note of the scope.
 _IN_SCOPE = "+rowid in (select id from file where path in (select value from json_each(:paths)))"
 
@@ -72,20 +73,24 @@ def _hit(index: Index, file_id: int, score: float, pattern: re.Pattern[str]) -> 
         (file_id,),
     )
     lines = [(number, "", text) for number, text in enumerate(body.split("\n"), body_line)]
-    line, snippet = _best_line([*lines, *fields], pattern, title)
+    lines += [(number, nfc(key), nfc(text)) for number, key, text in fields]
+    line, snippet = _best_line(lines, pattern, title)
     return Hit(path, title, line, snippet, float(f"{score:.4g}"))
 
 
 def _best_line(
     lines: list[tuple[int, str, str]], pattern: re.Pattern[str], title: str
 ) -> tuple[int | None, str]:
-    """The first with the most of the words. One that repeats the title says nothing new."""
-    matching = (line for line in lines if pattern.search(unaccented(nfc(line[2]))))
+    """The first with the most of the words. A URL, or the title again, says little."""
+    matching = (line for line in lines if pattern.search(unaccented(line[2])))
     weighed = []
     for number, lead, text in islice(matching, _LINES_TO_WEIGH):
-        matches = list(pattern.finditer(unaccented(nfc(text))))
-        weight = text.lstrip("# ") != title, len({match.lastindex for match in matches})
-        weighed.append((weight, number, lead + excerpt(nfc(text), matches[0].start())))
+        plain = unaccented(text)
+        matches = list(pattern.finditer(_URL.sub(lambda url: " " * len(url[0]), plain)))
+        words = len({match.lastindex for match in matches})
+        at = (matches or list(pattern.finditer(plain)))[0].start()
+        weight = words > 0, text.lstrip("# ") != title, words
+        weighed.append((weight, number, lead + excerpt(text, at)))
     if not weighed:
         return None, next((excerpt(lead + text) for _, lead, text in lines if text.strip()), "")
     return max(weighed, key=lambda line: line[0])[1:]
