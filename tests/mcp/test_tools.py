@@ -1,6 +1,7 @@
-import pytest
+import subprocess
 
 from tests.duplicates.prose import words
+from wikidb.checks.report import Request
 
 RULES = "# Rules\n\n## Style\n\n- Use pnpm\n"
 PROPOSALS = "- Write a test for every bug fix\n- Use pnpm\n"
@@ -23,6 +24,20 @@ def test_check_gives_the_gravest_first_and_pages_through_the_rest(wiki, agent):
     assert [finding["subject"] for finding in first["findings"]] == ["one", "two"]
     assert first["truncated"] == ["findings: 3 in all. Pass `offset` to go on after those shown."]
     assert ([f["check"] for f in rest["findings"]], rest["truncated"]) == (["broken-anchor"], [])
+
+
+def test_check_can_leave_out_what_a_revision_or_the_baseline_has(wiki, agent):
+    def subjects(**arguments):
+        return [finding["subject"] for finding in agent.ask("check", **arguments)["findings"]]
+
+    wiki.write({"a.md": "[[old]]"})
+    for step in ("init", "add .", "-c user.name=t -c user.email=t@example.org commit -m first"):
+        subprocess.run(["git", *step.split()], cwd=wiki.root, check=True, capture_output=True)
+    wiki.write({"b.md": "[[new]]"})
+    assert subjects(since="HEAD") == ["new"]
+    assert "pattern" in agent.refusal("check", since=":/first")
+    wiki.vault.audit(Request(write_baseline=True))
+    assert (subjects(), subjects(baseline=False)) == ([], ["old", "new"])
 
 
 def test_a_bad_config_is_an_error_only_until_it_is_mended(wiki, agent):
@@ -127,27 +142,27 @@ def test_calls_at_the_same_time_all_get_their_answers(wiki, agent):
     assert [len(a["hits"]) for a in answers[2::3]] == [2] * 3
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments", "words_of_the_error"),
-    [
-        ("check", {"path": "a.md"}, "no argument 'path'. Did you mean 'paths'?"),
-        ("check", {"select": ["broken-lnk"]}, "Did you mean 'broken-link'?"),
-        ("check", {"paths": ["x" * 5000]}, "xxx"),
-        ("check", {"limit": 0}, "limit"),
-        ("query", {"sql": "select nme from notes"}, "Did you mean 'name'?"),
-        ("query", {"sql": "select :n", "parameters": {"n": 2**70}}, "cannot be used"),
-        ("query", {"sql": "select\0 1"}, "null character"),
-        ("search", {"text": "?" * 50_000}, "Give a letter or a digit."),
-        ("show", {"note": "b\0"}, "There is no note"),
-        ("schema", {"view": "link"}, "'links'"),
-        ("duplicates", {"threshold": 0.1}, "0.5"),
-        ("reconcile", {}, "Give `proposals` or `files`."),
-        ("reconcile", {"files": ["gone.yaml"]}, "There is no gone.yaml"),
-        ("reconcile", {"proposals": "updates: ["}, "proposals"),
-    ],
-)
-def test_bad_input_gets_its_cause(wiki, agent, tool, arguments, words_of_the_error):
+BAD_INPUT = [
+    ("check", {"path": "a.md"}, "no argument 'path'. Did you mean 'paths'?"),
+    ("check", {"select": ["broken-lnk"]}, "Did you mean 'broken-link'?"),
+    ("check", {"paths": ["x" * 5000]}, "xxx"),
+    ("check", {"limit": 0}, "limit"),
+    ("query", {"sql": "select nme from notes"}, "Did you mean 'name'?"),
+    ("query", {"sql": "select :n", "parameters": {"n": 2**70}}, "cannot be used"),
+    ("query", {"sql": "select\0 1"}, "null character"),
+    ("search", {"text": "?" * 50_000}, "Give a letter or a digit."),
+    ("show", {"note": "b\0"}, "There is no note"),
+    ("schema", {"view": "link"}, "'links'"),
+    ("duplicates", {"threshold": 0.1}, "0.5"),
+    ("reconcile", {}, "Give `proposals` or `files`."),
+    ("reconcile", {"files": ["gone.yaml"]}, "There is no gone.yaml"),
+    ("reconcile", {"proposals": "updates: ["}, "proposals"),
+]
+
+
+def test_bad_input_gets_its_cause(wiki, agent):
     wiki.write({"a.md": ""})
-    message = agent.refusal(tool, **arguments)
-    assert words_of_the_error in message
-    assert len(message) < 3000
+    for tool, arguments, words_of_the_error in BAD_INPUT:
+        message = agent.refusal(tool, **arguments)
+        assert words_of_the_error in message
+        assert len(message) < 3000

@@ -29,6 +29,11 @@ Offset = Annotated[int, Field(ge=0, description="How many results to skip.")]
 Scope = Annotated[
     str | None, _about("A folder, project:SLUG, category:NAME, file:PATH or tag:NAME.")
 ]
+# No colon: with one, git would search commit messages and paths that are none of the vault's.
+Revision = Annotated[
+    str | None,
+    Field(pattern=r"^[^:{}]+$", description="Only what is new since a git revision, such as HEAD."),
+]
 Strings = list[str] | None
 
 
@@ -48,6 +53,8 @@ class Tools:
         scope: Scope = None,
         select: Annotated[Strings, _about("Only these checks, such as broken-link.")] = None,
         ignore: Annotated[Strings, _about("Not these checks.")] = None,
+        since: Revision = None,
+        baseline: Annotated[bool, _about("Leave out the findings that were accepted.")] = True,
         lang: Literal["en", "ko"] | None = None,
         limit: Limit = 50,
         offset: Offset = 0,
@@ -60,9 +67,10 @@ class Tools:
         """
         with self._open() as vault:
             named = [in_vault(vault, path) for path in paths or ()]
-            report = vault.audit(
-                Request(named, scope, select or None, ignore or (), lang=lang, list_info=False)
+            request = Request(
+                named, scope, select or None, ignore or (), lang=lang, list_info=False
             )
+            report = vault.audit(request._replace(since=since, baseline=baseline))
         answer = report.as_json()
         findings = sorted(answer.pop("findings"), key=lambda f: SEVERITIES.index(f["severity"]))
         return answer | page("findings", findings, offset, limit)
