@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 EXAMPLE := --vault examples/llm-wiki --db $(VENV)/demo.db
 
-.PHONY: demo test lint test-semantic
+.PHONY: demo docs test lint test-semantic
 
 # The example has faults on purpose, so `check` must exit with 1.
 demo: $(VENV)/base.stamp
@@ -20,6 +20,9 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/base.stamp
+	$(BIN)/wikidb explain --format markdown > docs/check-reference.md
 
 test-semantic: $(VENV)/dev.stamp
 	$(INSTALL) -e '.[semantic]'

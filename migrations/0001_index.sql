@@ -77,7 +77,7 @@ create table link (
     primary key (file_id, seq)
 ) without rowid;
 create index link_by_resolved on link (resolved_id);
-create index link_by_role on link (role, resolved_id) where role is not null;
+create index link_by_role on link (resolved_id, role) where role is not null;
 
 create table link_fault (
     file_id integer, seq integer,

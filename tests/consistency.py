@@ -21,10 +21,11 @@ _WITHOUT_MEMORY = {
 def views(vault):
     names = vault.query("select name from sqlite_master where type = 'view'")
     questions = {row["name"]: f"select * from {row['name']}" for row in names} | _WITHOUT_MEMORY
-    return {
-        name: Counter(tuple(row.values()) for row in vault.query(sql))
-        for name, sql in questions.items()
-    }
+    # Reading them all at once brings the stored results among them up to date.
+    vault.query(" union all ".join(f"select count(*) from {name}" for name in questions))
+    return vault.use(
+        lambda index: {name: Counter(index.db.execute(sql)) for name, sql in questions.items()}
+    )
 
 
 def assert_equals_fresh_index(vault):

@@ -7,6 +7,8 @@
 -- message: Cannot be read: {cause}
 -- message.ko: 읽을 수 없습니다: {cause}
 -- bad:
+--   == Garden.md
+--   ![[Beds.canvas]]
 --   == Beds.canvas
 --   {"nodes": [
 -- good:

@@ -25,6 +25,7 @@ COMMANDS = (
     "sync",
     "status",
     "mcp",
+    "explain",
 )
 
 

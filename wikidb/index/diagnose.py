@@ -139,7 +139,12 @@ class _Doctor:
             found = process.extract(
                 squeezed, choices, scorer=OSA.distance, score_cutoff=allowed, limit=None
             )
-            near += [(distance, name) for _, distance, name in found]
+            # People seldom mistype a first letter: `link` is not `ink`, nor `internal` `external`.
+            near += [
+                (distance, name)
+                for _, distance, name in found
+                if name[0] == key[0] or (distance <= 1 and stem_length >= 6)
+            ]
         return str(min(near)[1]) if near else None
 
     def _load_keys_like(self, column: str, prefix: str) -> dict[tuple[str, ...], dict[str, str]]:

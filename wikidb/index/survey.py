@@ -68,6 +68,10 @@ def survey(
         raise WikidbError(
             f"Cannot read the vault {index.root}: {cause(error)}. Check its permissions."
         ) from error
+    if index.path.is_relative_to(index.root):  # else each sync would find its own last write
+        own = index.path.relative_to(index.root).as_posix()
+        own_files = {own + ending for ending in ("", "-wal", "-shm", "-wikidb")}
+        entries = [entry for entry in entries if entry.disk_path not in own_files]
     if selection is not None:
         rows = [row for row in rows if row.stamp is None or row.stamp in known]
     elif not (rehash or reparse):

@@ -80,7 +80,10 @@ def _read_block_ids(note: Note, structure: Structure, prose: Prose) -> None:
     for match in _BLOCK_ID.finditer(prose.visible):
         start = match.start()
         is_power = prose.data[start - 1 : start].isalnum()
-        if not is_power and match.end() not in structure.breaks:
+        # A list item's id stands on its first line, whatever follows in the item.
+        line_start = prose.data.rfind(b"\n", 0, start) + 1
+        is_last = match.end() not in structure.breaks or _ITEM_LEAD.match(prose.data, line_start)
+        if is_last and not is_power:
             note.blocks.append((prose.locate(start)[0], match[1].decode()))
 
 

@@ -22,6 +22,7 @@ def read_tags(note: Note, structure: Structure, prose: Prose) -> None:
         if not (
             not unmarked
             or unmarked[-1].isspace()
+            or (before[-2:-1] == "\\" and before[-1] in "[]")  # an escape ends a run of text
             or (unmarked[-1] == ">" and prose.opens_line(start))
             or (unmarked[-1] == "|" and covers(structure.tables, start))
         ):

@@ -24,7 +24,8 @@ def split_wikilink(inside: str) -> tuple[str, str | None, str | None]:
     """The target, anchor and label of what stands between `[[` and `]]`."""
     if "|" not in inside and "#" not in inside:
         return inside.strip(), None, None
-    reference, pipe, label = inside.partition("|")
+    # To Obsidian, a pipe with nothing before it is part of the target.
+    reference, pipe, label = (inside, "", "") if inside[0] == "|" else inside.partition("|")
     if pipe:
         reference = reference.removesuffix("\\")
     target, _, anchor = reference.partition("#")

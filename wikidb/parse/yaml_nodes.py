@@ -63,14 +63,23 @@ HANDLER = NodeHandler()
 def _compose(block: str) -> yaml.Node | None:
     # The C composer recurses without a guard, so measure any block that could be deep.
     if len(block) > 200 and sum(map(block.count, "[{-?:")) > 200:
-        depth = 0
+        _refuse_depth(block)
+    root: yaml.Node | None = yaml.compose(block, _Loader)
+    return root
+
+
+def _refuse_depth(block: str) -> None:
+    depth = 0
+    try:
         for event in yaml.parse(block, _Loader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise Unreadable(TOO_DEEP)
-    root: yaml.Node | None = yaml.compose(block, _Loader)
-    return root
+    except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and met its own limit
+            raise Unreadable(TOO_DEEP) from None
+        raise
 
 
 def _reveal(root: yaml.Node | None) -> None:

@@ -1,0 +1,131 @@
+"""Any series of changes leaves the views, findings included, as a fresh index has them."""
+
+import random
+import shutil
+import unicodedata
+
+import pytest
+
+from tests.consistency import assert_equals_fresh_index
+
+CONFIG = """
+ignore = ["x/deep/**"]
+index_pages = ["list.md"]
+reference_fields = ["cites"]
+placeholder_fields = ["author"]
+category_field = "kind"
+taxonomy.note = "terms.md"
+[hierarchy]
+parent_headings = ["Up"]
+cluster_headings = ["Down"]
+parent_fields = ["under"]
+relation_fields = ["near"]
+must_link_up = ["**"]
+[categories.top]
+folder = "x"
+hub = "always"
+required = ["title"]
+[categories.twig]
+folder = "y"
+hub = "nested"
+needs_parent_if = "under"
+listed_in = "list.md"
+file_name = "^[a-z]+$"
+fields.title.values = ["alpha"]
+"""
+CONFIGS = [CONFIG, CONFIG.replace('hub = "', '# "'), CONFIG.replace('"Up"', '"One"'), ""]
+FOLDERS = ["", "x/", "y/", "y/", "x/deep/", "z/x/"]
+NAMES = ["alpha", "Alpha", "alphas", "beta", "gamma", "list", "배포", "x"]
+TAGS = ["herb", "Herb", "herbs", "veg", "tree"]
+
+
+class Editor:
+    def __init__(self, wiki, seed):
+        self.wiki, self.random = wiki, random.Random(seed)
+        self.pick = self.random.choice
+
+    def path(self, endings=(".md",) * 8 + (".png", ".canvas")):
+        name = unicodedata.normalize(self.pick(["NFC", "NFD"]), self.pick(NAMES))
+        return self.pick(FOLDERS) + name + self.pick(endings)
+
+    def link(self):
+        target = self.pick(["", "", "", "", "x/", "../", "./", "/y/"]) + self.pick(NAMES)
+        target += self.pick(["", "", "", "", ".md", ".png", "#One", "#^id", "z"])
+        return self.pick(["[[{}]]"] * 4 + ["[a]({})", "%%[[{}]]%%"]).format(target)
+
+    def text(self, path):
+        if path.endswith(".canvas"):
+            return f'{{"nodes": [{{"type": "file", "file": "{self.path()}"}}]}}'
+        if self.random.random() < 0.05:
+            return b"\xff not text"
+        keys = ["title", "aliases", "under", "near", "cites"]
+        fields = [f"{key}: {self.pick(NAMES)}" for key in keys]
+        fields += [f'author: "{self.link()}"', "kind: twig", f"tags: [{self.pick(TAGS)}]"]
+        fields += ["a: b: c", "wikidb-ignore: [parent-cycle, tag-variants]"]
+        parts = [f"## {heading}\n{self.link()} {self.link()}" for heading in ("Up", "Down", "One")]
+        parts += [self.link(), f"#{self.pick(TAGS)}", "text ^id", ""]
+        head = "\n".join(self.random.sample(fields, self.random.randint(0, 3)))
+        return f"---\n{head}\n---\n" + "\n\n".join(self.random.sample(parts, 4))
+
+    def existing(self):
+        files = sorted(self.wiki.snapshot().keys() - {"wikidb.toml", "terms.md"})
+        return self.pick(files) if files else None
+
+    def create(self):
+        path = self.path()
+        self.wiki.write({path: self.text(path)})
+        return [path]
+
+    def edit(self):
+        if path := self.existing():
+            self.wiki.write({path: self.text(path)})
+        return [path]
+
+    def delete(self):
+        if path := self.existing():
+            self.wiki.write({path: None})
+        return [path]
+
+    def rename(self):
+        old, new = self.existing(), self.path()
+        if old and not (self.wiki.root / new).exists():
+            self.wiki.move(old, new)
+        return [old, new]
+
+    def move_folder(self):
+        old, new = self.random.sample(["x", "y", "z"], 2)
+        if (self.wiki.root / old).exists():
+            shutil.rmtree(self.wiki.root / new, ignore_errors=True)
+            self.wiki.move(old, new)
+        return [old, new]
+
+    def configure(self):
+        terms = f"## L1\n- {self.pick(TAGS)}\n- bush (alias: {self.pick(TAGS)})\n"
+        self.wiki.write({"wikidb.toml": self.pick(CONFIGS), "terms.md": terms})
+        return ["wikidb.toml", "terms.md"]
+
+    def change(self):
+        changes = [
+            self.create,
+            self.edit,
+            self.delete,
+            self.rename,
+            self.move_folder,
+            self.configure,
+        ]
+        return [path for path in self.random.choices(changes, [6, 10, 3, 5, 1, 1])[0]() if path]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_changes_leave_the_views_of_a_fresh_index(wiki, seed):
+    editor = Editor(wiki, seed)
+    wiki.write({"wikidb.toml": CONFIGS[seed % 2], "terms.md": "## L1\n- herb\n"})
+    for _ in range(16):
+        editor.create()
+    wiki.vault.auto_sync = False
+    for _ in range(14):
+        # Several syncs may pass between two checks, and a sync may know only the changed paths.
+        for _ in range(editor.pick([1, 1, 2])):
+            hints = [path for _ in range(editor.pick([1, 1, 3])) for path in editor.change()]
+            wiki.vault.sync(hints=editor.pick([hints, None]))
+        assert_equals_fresh_index(wiki.vault)

@@ -1,0 +1,88 @@
+"""An index that is corrupt, newer, foreign, or on a disk that fails."""
+
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+
+from wikidb import Vault, WikidbError
+
+on_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and modes")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"x" * len(data),
+        lambda data: data[:9000],
+        lambda data: data[:8192] + b"x" * len(data),
+    ],
+    ids=["header", "truncated", "pages"],
+)
+def test_a_corrupt_index_is_rebuilt(wiki, damage):
+    wiki.write({"a.md": "[[x]]"}).vault.check()
+    wiki.vault.close()
+    wiki.db.write_bytes(damage(wiki.db.read_bytes()))
+    assert wiki.found("broken-link") == [("a.md", "x")]
+    assert "corrupt" in wiki.warnings[0]
+
+
+def test_a_newer_index_is_left_alone(wiki):
+    wiki.write({"a.md": ""}).vault.sync()
+    wiki.vault.close()
+    with closing(sqlite3.connect(wiki.db)) as db:
+        db.execute("pragma user_version = 999")
+    before = wiki.db.read_bytes()
+    with pytest.raises(WikidbError, match="newer wikidb"):
+        wiki.vault.sync()
+    assert wiki.db.read_bytes() == before
+
+
+@pytest.mark.parametrize("is_sqlite", [True, False])
+def test_a_foreign_file_is_left_alone(wiki, is_sqlite):
+    if is_sqlite:
+        with closing(sqlite3.connect(wiki.db)) as db:
+            db.execute("create table precious (x)")
+    else:
+        wiki.db.write_text("a thesis " * 100)
+    before = wiki.db.read_bytes()
+    with pytest.raises(WikidbError, match="not a wikidb index"):
+        wiki.vault.sync()
+    assert wiki.db.read_bytes() == before
+
+
+def test_an_empty_note_is_never_taken_for_an_index(wiki):
+    with pytest.raises(WikidbError, match="not a wikidb index"):
+        Vault(wiki.write({"a.md": ""}).root, db=wiki.root / "a.md").sync()
+    assert wiki.snapshot() == {"a.md": b""}
+
+
+@on_posix
+def test_a_cleared_cache_is_noticed_and_the_index_is_private(wiki):
+    wiki.write({"a.md": ""}).vault.sync()
+    for file in wiki.db.parent.glob("index.db*"):
+        file.unlink()
+    assert wiki.rows("select path from notes") == [("a.md",)]
+    assert wiki.db.stat().st_mode & 0o077 == 0
+
+
+def test_a_cache_folder_that_cannot_be_made(wiki):
+    done = wiki.write({"a.md": ""}).run("sync", "--db", wiki.root / "a.md" / "index.db")
+    assert done.returncode == 2
+    assert "--db" in done.stderr
+
+
+@on_posix
+def test_a_full_disk_loses_nothing(wiki):
+    import resource
+
+    wiki.write({"a.md": ""}).vault.sync()
+    wiki.vault.close()
+    wiki.write({"big.md": "[[a]] " * 20_000})
+    done = wiki.run(
+        "sync", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99_999,) * 2)
+    )
+    assert done.returncode == 2
+    assert "disk has room" in done.stderr
+    assert wiki.vault.sync() == (1, 0, 0, 0, 1)

@@ -1,0 +1,57 @@
+from typing import Annotated
+
+import typer
+
+from wikidb.checks.catalogue import Check, find_check, load_checks
+from wikidb.checks.explanation import as_json, explanation, reference_page
+from wikidb.cli import common
+from wikidb.cli.streams import results
+from wikidb.config import Settings
+from wikidb.formats.json_text import to_json
+from wikidb.model import LANGUAGES
+from wikidb.text import printable, require_choice
+
+_FORMATS = ("terminal", "json", "markdown")
+
+
+def command(
+    check_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A check. By default, list them all.")
+    ] = None,
+    sql: Annotated[bool, typer.Option("--sql", help="Print its SQL file, to adapt.")] = False,
+    lang: common.LangOption = None,
+    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
+    vault: common.VaultOption = None,
+    db: common.DbOption = None,
+    preset: common.PresetOption = None,
+) -> None:
+    """Describe the checks: what each finds, and why that matters."""
+    require_choice("--format", output, _FORMATS)
+    with common.open_vault(vault, db, preset) as opened:
+        settings = opened.settings()
+        checks = load_checks(opened.root, settings)
+    lang = require_choice("--lang", lang or settings.lang, LANGUAGES)
+    chosen = [find_check(checks, check_id)] if check_id else list(checks.values())
+    if sql:
+        text = "\n".join(check.file.text for check in chosen)
+    elif output == "json":
+        facts = [as_json(check, lang) for check in chosen]
+        text = to_json(facts[0] if check_id else facts)
+    elif check_id:
+        text = explanation(chosen[0], lang)
+    elif output == "markdown":
+        text = reference_page(chosen)
+    else:
+        text = _listing(chosen, settings, lang)
+    with results() as out:
+        print(*map(printable, text.expandtabs(4).rstrip("\n").split("\n")), sep="\n", file=out)
+
+
+def _listing(checks: list[Check], settings: Settings, lang: str) -> str:
+    width = max(len(check.id) for check in checks)
+    lines = []
+    for check in checks:
+        state = "off" if not check.is_on else "" if check.applies(settings) else "needs config"
+        summary = check.says("summary", lang) + f" ({state})" * bool(state)
+        lines.append(f"{check.id:<{width}}  {check.severity:<6}  {summary}")
+    return "\n".join(lines)
