@@ -239,6 +239,10 @@ class Vault:
 
         return self._recovering(synced)
 
+    def use_checks(self, work: Callable[[Index, "Prepare"], Answer]) -> Answer:
+        """As `use`, for work that runs checks by itself."""
+        return self.use(lambda index: work(index, self._refresh))
+
     def _sync(
         self, index: Index, full: bool = False, hints: Collection[str] | None = None
     ) -> SyncResult:

@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from hashlib import sha256
+from itertools import groupby
 from typing import Any
 
 from wikidb.checks.catalogue import Check
@@ -44,9 +45,27 @@ class Store:
         """The stored findings, or those whose path or related note is among `paths`."""
         severities = {check.id: check.severity for check in checks}
         return [
-            Finding._make((check_id, severities[check_id], *row, json.loads(detail or "{}")))
-            for check_id, *row, detail in self._select(f"check_id, {_COLUMNS}", checks, paths)
+            _finding(check_id, severities[check_id], row)
+            for check_id, *row in self._select(f"check_id, {_COLUMNS}", checks, paths)
         ]
+
+    def by_note(
+        self, check: Check, notes: Collection[str] | None = None
+    ) -> Iterator[tuple[str, list[Finding]]]:
+        """A check's stored findings, under the note whose recheck replaces them."""
+        sql, parameters = f"select about, {_COLUMNS} from finding where check_id = ?", [check.id]
+        if notes is not None:
+            sql += f" and about {_IN}"
+            parameters.append(json.dumps(list(notes)))
+        severity = check.severity
+        rows = self._db.execute(f"{sql} order by about", parameters)
+        for note, group in groupby(rows, key=lambda row: row[0]):
+            yield note, [_finding(check.id, severity, row[1:]) for row in group]
+
+    def changed_at(self, check: Check) -> int:
+        """The last revision that changed anything that a check reads."""
+        topic = check.option("depends-on")
+        return topic_revision(self._index, topic) if topic else self._index.revision
 
     def count(self, checks: list[Check], paths: Collection[str] | None = None) -> dict[str, int]:
         return dict(self._select("check_id, count(*)", checks, paths, "group by check_id"))
@@ -78,10 +97,8 @@ class Store:
         return row[0] if row else None
 
     def _is_stale(self, check: Check) -> bool:
-        last, topic = self._last_revision(check), check.option("depends-on")
-        if last is None or check.reads_clock:
-            return True
-        return last < (topic_revision(self._index, topic) if topic else self._index.revision)
+        last = self._last_revision(check)
+        return last is None or check.reads_clock or last < self.changed_at(check)
 
     def _needs_writing(self, check: Check) -> bool:
         if not check.reads_clock or self._last_revision(check) != self._index.revision:
@@ -123,6 +140,10 @@ class Store:
             (f.check, (is_per_related and f.related) or f.path, *f[2:-1], _detail(f))
             for f in findings
         ]
+
+
+def _finding(check_id: str, severity: str, row: Sequence[Any]) -> Finding:
+    return Finding._make((check_id, severity, *row[:-1], json.loads(row[-1] or "{}")))
 
 
 def _detail(finding: Finding) -> str | None:

@@ -16,6 +16,7 @@ from wikidb.model import VERSION, WikidbError
 COMMANDS = (
     "check",
     "query",
+    "watch",
     "duplicates",
     "reconcile",
     "undo",

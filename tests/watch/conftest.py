@@ -1,0 +1,38 @@
+import pytest
+
+from tests.watch.running import NO_WALKS, Running
+from wikidb.watch.presence import Files, stop_watcher
+
+
+@pytest.fixture
+def start(wiki):
+    """Starts `wikidb watch` with some arguments. No watcher outlives the test."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Running(wiki, arguments, **options))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.kill()
+    stop_watcher(Files.beside(wiki.db))  # a detached one
+    for running in started:
+        assert "Traceback" not in "".join(running.warnings), "\n".join(running.warnings)
+
+
+@pytest.fixture
+def watch(start):
+    """Starts a watcher that goes by events alone, and waits until it is ready."""
+    return lambda *more, **options: start("-f", "jsonl", *NO_WALKS, *more, **options).ready()
+
+
+@pytest.fixture
+def garden(wiki):
+    return wiki.write(
+        {
+            "Home.md": "[[Basil]] [[beds/North]] [[Gone]]",
+            "herbs/Basil.md": "# Care\n[[Home]] #herb",
+            "beds/North.md": "[[Basil#Care]] #herb",
+        }
+    )

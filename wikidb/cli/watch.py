@@ -1,0 +1,137 @@
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wikidb.checks.report import BASELINE_FILE, Request
+from wikidb.cli import common
+from wikidb.cli.check import _ids
+from wikidb.cli.streams import results, say
+from wikidb.disk import is_inside
+from wikidb.formats.json_text import to_json
+from wikidb.model import LANGUAGES, WikidbError
+from wikidb.query.guard import MOST_SECONDS, Limits
+from wikidb.text import printable, require_choice
+from wikidb.vault import Vault
+from wikidb.watch.presence import RUNNING, Files, find_watcher, stop_watcher
+
+_FORMATS = ("terminal", "jsonl")
+_SHORTEST_INTERVAL = 0.05
+
+
+def command(
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[PATH]", help="The vault, or anything in it.")
+    ] = None,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Run in the background, and print to a log.")
+    ] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="End this vault's watcher.")] = False,
+    poll: Annotated[
+        bool, typer.Option("--poll", help="Use no file events, as on a network drive.")
+    ] = False,
+    interval: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="The pause between walks of the vault."),
+    ] = None,
+    select: Annotated[
+        list[str] | None, typer.Option(metavar="IDS", help="Only these checks, comma-separated.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="IDS", help="Not these checks.")
+    ] = None,
+    lang: common.LangOption = None,
+    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
+    timeout: common.TimeoutOption = MOST_SECONDS,
+    vault: common.VaultOption = None,
+    db: common.DbOption = None,
+    preset: common.PresetOption = None,
+    follow_symlinks: common.FollowSymlinksOption = False,
+    is_detached: Annotated[bool, typer.Option("--as-detached", hidden=True)] = False,
+) -> None:
+    """Keep the index and the findings current, and tell what each change broke or mended."""
+    require_choice("--format", output, _FORMATS)
+    require_choice("--lang", lang or "en", LANGUAGES)
+    if interval is not None and not interval >= _SHORTEST_INTERVAL:
+        raise WikidbError(f"--interval must be {_SHORTEST_INTERVAL} seconds or more.")
+    if detach and stop:
+        raise WikidbError("--detach starts a watcher and --stop ends one. Give only one of them.")
+    if detach and output != "terminal":
+        raise WikidbError("A detached watcher's log is text. For jsonl, leave --detach out.")
+    selected = None if select is None else _ids(select)
+    request = Request(select=selected, ignore=_ids(ignore or []), lang=lang, limits=Limits(timeout))
+    with common.open_vault(vault, db, preset, False, follow_symlinks, path) as opened:
+        if stop:
+            _stop(opened)
+        elif detach:
+            _detach(opened, request, poll, interval)
+        else:
+            _watch(opened, request, poll, interval, output, is_detached)
+
+
+def _watch(
+    vault: Vault, request: Request, poll: bool, interval: float | None, output: str, has_log: bool
+) -> None:
+    from wikidb.watch.background import leave_terminal
+    from wikidb.watch.display import Display
+    from wikidb.watch.events import Event, Failed, Ready
+    from wikidb.watch.service import serve
+
+    destination = os.path.realpath("/dev/stdout")
+    if destination.lower().endswith(".md") and is_inside(vault.root, destination):
+        raise WikidbError("The output goes to a note, so each event would cause another. Move it.")
+
+    def tell(events: list[Event]) -> None:
+        for event in events:
+            if has_log and isinstance(event, Ready):
+                leave_terminal(Files.beside(vault.index_path).log)
+            if isinstance(event, Failed):
+                say(event.message, "error")
+            if output == "jsonl":
+                print(to_json(event.as_json()), flush=True)
+            else:
+                Display(sys.stdout, vault.root, request.select is not None).show(event)
+
+    if os.path.lexists(vault.root / BASELINE_FILE):
+        say(f"The totals include the findings that {BASELINE_FILE} accepts.")
+    with results():
+        serve(vault, request, tell, poll, interval, has_log)
+
+
+def _detach(vault: Vault, request: Request, poll: bool, interval: float | None) -> None:
+    from wikidb.watch.background import detach
+
+    options = {
+        "vault": vault.root,
+        "db": vault.index_path,
+        "preset": vault.preset,
+        "interval": interval,
+        "select": None if request.select is None else ",".join(request.select),
+        "ignore": ",".join(request.ignore),
+        "lang": request.lang,
+        "timeout": request.limits.seconds,
+    }
+    flags = {"as-detached": True, "poll": poll, "follow-symlinks": vault.follow_symlinks}
+    arguments = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    if not detach(["watch", *arguments, *(f"--{name}" for name in flags if flags[name])]):
+        raise typer.Exit(2)  # it has said why
+    files = Files.beside(vault.index_path)
+    watcher = find_watcher(files)
+    for error in watcher.errors:
+        say(error, "error")
+    _print(f"Watching {vault.root} in the background (pid {watcher.pid}).", f"Log: {files.log}")
+
+
+def _stop(vault: Vault) -> None:
+    watcher = stop_watcher(Files.beside(vault.index_path))
+    if watcher.state == RUNNING:
+        _print(f"Stopped the watcher (pid {watcher.pid}) of {watcher.vault or vault.root}.")
+    else:
+        _print(f"No watcher is running on {vault.root}.")
+
+
+def _print(*lines: str) -> None:
+    with results() as out:
+        print("\n".join(map(printable, lines)), file=out)
