@@ -13,6 +13,7 @@ from wikidb.similarity.verdict import DEFAULT_THRESHOLD
 from wikidb.text import counted, printable, require_choice
 
 _FORMATS = ("yaml", "json", "diff")
+_TAG = "tag:yaml.org,2002:"
 
 
 def command(
@@ -91,18 +92,23 @@ def _write_patch(patch: bytes, out: TextIO) -> None:
         sys.stdout.buffer.write(patch)
 
 
-class _Dumper(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        """Lines as a block; anything that could steer a terminal, escaped."""
-        is_safe = all(printable(line) == line for line in text.split("\n"))
-        style = '"' if not is_safe else "|" if "\n" in text else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-
-
 def _to_yaml(data: dict[str, Any]) -> str:
-    text = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 30)
-    # PyYAML leaves the marks that reorder a line as they are. By now they are inside quotes.
+    # The emitter in C is several times faster, and not every build of PyYAML has it.
+    dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    text: str = yaml.serialize(_node(data), Dumper=dumper, allow_unicode=True, width=1 << 30)
+    # YAML leaves the marks that reorder a line as they are. By now they are inside quotes.
     return "\n".join(map(printable, text.split("\n")))
+
+
+def _node(value: Any) -> yaml.Node:
+    if isinstance(value, dict):
+        pairs = [(_node(key), _node(inner)) for key, inner in value.items()]
+        return yaml.MappingNode(_TAG + "map", pairs)
+    if isinstance(value, list):
+        return yaml.SequenceNode(_TAG + "seq", [_node(inner) for inner in value])
+    if not isinstance(value, str):
+        return yaml.representer.SafeRepresenter().represent_data(value)
+    # Lines as a block; anything that could steer a terminal, escaped.
+    is_safe = printable(flat := value.replace("\n", " ")) == flat
+    style = '"' if not is_safe else "|" if "\n" in value else None
+    return yaml.ScalarNode(_TAG + "str", value.encode(errors="replace").decode(), style=style)

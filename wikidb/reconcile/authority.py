@@ -14,6 +14,7 @@ class Rank(IntEnum):
 
 AUTHORITIES = {"official": Rank.OFFICIAL, "lint": Rank.LINT, "user": Rank.USER}
 _EVIDENCE = {"lint_error": Rank.LINT, "user_feedback": Rank.USER, "user_instruction": Rank.USER}
+_UNCHECKED = "only the item's own claim"
 _NAMES = {
     Rank.OFFICIAL: "official documentation",
     Rank.LINT: "a lint rule",
@@ -44,7 +45,7 @@ class Strength(NamedTuple):
             return f"a rule already written in {self.place}"
         if self.rank == Rank.FREQUENCY:
             return f"a frequency of {self.frequency}"
-        return f"{_NAMES[self.rank]} ({self.place or 'only its own claim'})"
+        return f"{_NAMES[self.rank]} ({self.place or _UNCHECKED})"
 
     def against(self, other: "Strength") -> str:
         """The two, with their frequencies if those are all that could tell them apart."""

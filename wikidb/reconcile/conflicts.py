@@ -63,7 +63,7 @@ class Conflicts:
         issue = Issue(issue_id, sides_of(g.keeper for g in subject), "", verdict.similarity)
         kept = self._decisions.kept(issue)
         if kept is None:
-            issue.reasoning = f"They are about {verdict.reason}."
+            issue.reasoning = f"They have {verdict.reason}."
             reasons = self._by_authority(issue, subject, self._update_among(subject))
         elif len(kept) == 1:
             reasons = self._by_authority(issue, subject, subject[kept[0]])

@@ -101,14 +101,7 @@ class Groups:
                 return self.of(other)
             group = self._of.get(other) if other.item else None
             if group and group.keeper is other and self._may_join(entry, group):
-                if verdict.second_covers:
-                    return group
-                # A model may find that the one with fewer words says more.
-                if all(
-                    m in entry.verdicts and entry.verdicts[m].first_covers for m in group.members
-                ):
-                    group.keeper = entry
-                    return group
+                return group
         refined = (other for other, _ in duplicates if other.item is None)
         return Group(entry, refines=next((o for o in refined if could_replace(entry, o)), None))
 
@@ -120,8 +113,8 @@ class Groups:
         if len(named) > 1 and named.isdisjoint(self._house_rules):
             return False  # each of those files asked for it
         verdict = entry.verdicts[keeper]
-        if verdict.first_covers and verdict.second_covers:
-            return True
+        if verdict.first_covers:
+            return verdict.second_covers
         # Or one would fall, or prevail, in a conflict that only the other has.
         return entry.related("conflict").keys() == keeper.related("conflict").keys()
 

@@ -78,7 +78,7 @@ def _explain(group: Group) -> tuple[str, float]:
     least = min(verdicts, key=lambda v: (v.similarity, v.relation == "exact"))
     reasoning = "They are the same text."
     if least.relation != "exact":
-        reasoning = f"They are similar ({least.similarity:.2f}): {least.reason}."
+        reasoning = f"They are alike ({least.similarity:.2f}): {least.reason}."
     if group.is_written:
         state = "done" if keeper.is_done else "written"
         reasoning += f" It is already {state} in {keeper.place}."

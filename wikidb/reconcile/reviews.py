@@ -12,7 +12,7 @@ from wikidb.reconcile.sections import find_section, own_blocks
 from wikidb.similarity.verdict import DUPLICATES, Verdict
 
 # More than this for one item is noise: the closest ones tell a reader enough.
-_MOST_PER_ITEM = 3
+_MOST_PER_ITEM = 2
 
 
 def review_pairs(groups: Groups, decisions: Decisions, apart: list[list[Entry]]) -> list[Issue]:

@@ -9,7 +9,9 @@ from wikidb.similarity.pair import Pair, quoted
 from wikidb.similarity.statement import Statement
 from wikidb.similarity.words import Word
 
-_PLACES = ("in", "to", "with")
+_OTHER_ANSWER = "another answer"
+_USING = ("use", "사용", "쓰다")
+_PLACES = ("in", "as", "to", "with")
 
 
 class Opposition(NamedTuple):
@@ -18,7 +20,8 @@ class Opposition(NamedTuple):
     long: Word
 
     def __str__(self) -> str:
-        return f"{self.kind} ('{self.short.text}' and '{self.long.text}')"
+        first, second = sorted((self.short.text, self.long.text))
+        return f"{self.kind} ('{first}' and '{second}')"
 
 
 def oppositions(pair: Pair) -> list[Opposition]:
@@ -31,13 +34,46 @@ def oppositions(pair: Pair) -> list[Opposition]:
                 found.append(Opposition(kind, word, other))
                 others.remove(other)
                 break
+    if not found and pair.missing and (_assigns_otherwise(pair) or _names_two_products(pair)):
+        found.append(Opposition(_OTHER_ANSWER, pair.missing[-1], pair.extra[-1]))
     return found
+
+
+def _assigns_otherwise(pair: Pair) -> bool:
+    """Set it to X or to Y, store it in X or in Y: all that differs fills one slot."""
+    words = [*pair.missing, *pair.extra]
+    role = words[0].role
+    if len(pair.extra) > 2 or any(
+        w.role != role or w.kind != "content" or w.is_verb for w in words
+    ):
+        return False
+    if any(a.role == role and pair.missing[-1].head != a.stem for a, _ in pair.shared):
+        return False
+    return all(
+        any(role in pair.lexicon.slots.get(verb.stem, ()) for verb in side.verbs)
+        for side in (pair.short, pair.long)
+    )
+
+
+def _names_two_products(pair: Pair) -> bool:
+    """Use X for it, use Y for it; unless the lists know X and Y to be of different sorts."""
+    if len(pair.extra) != 1:
+        return False
+    a, b = pair.missing[0], pair.extra[0]
+    has_purpose = any(
+        x.role == y.role != a.role and x.role in ("for", "topic") for x, y in pair.shared
+    )
+    are_known = a.stem in pair.lexicon.choices and b.stem in pair.lexicon.choices
+    are_products = all(word.is_product and not word.head for word in (a, b))
+    return are_products and a.role == b.role and has_purpose and not are_known and _both_use(pair)
 
 
 def conflict(pair: Pair, opposed: list[Opposition]) -> str | None:
     """How the two contradict each other, if they clearly do."""
-    if not pair.shared or (pair.swaps_roles() and not pair.either_has("contrast")):
+    if pair.swaps_roles() and not (pair.either_has("contrast") or pair.either_has("than")):
         return None
+    if not pair.shared and not (len(pair.long.terms) == 1 and _both_use(pair)):
+        return None  # but "use pnpm" and "use yarn" need no subject
     if len(opposed) == 2 and _is_keep_or_delete_after(opposed):
         return str(opposed[1]) if _has_one_subject(pair, opposed) else None
     negation = _negation(pair)
@@ -59,6 +95,9 @@ def _opposition(pair: Pair, a: Word, b: Word) -> str | None:
         return "another value"
     if a.stem == b.stem:
         return None
+    periods = [lexicon.periods.get(word.stem, word.stem) for word in (a, b)]
+    if "value" in (a.kind, b.kind) and all(p.endswith((" s", " months")) for p in periods):
+        return None if periods[0] == periods[1] else "another value"  # every 90 days, yearly
     if lexicon.are_opposites(a.stem, b.stem):
         return "an opposite"
     for sets in (lexicon.own_choices, lexicon.choices):
@@ -79,12 +118,16 @@ def _is_keep_or_delete_after(opposed: list[Opposition]) -> bool:
 
 def _has_one_subject(pair: Pair, opposed: list[Opposition]) -> bool:
     used = {word.stem for point in opposed for word in (point.short, point.long)}
-    has_values = any(point.kind == "another value" for point in opposed)
+    if opposed and opposed[0].kind == _OTHER_ANSWER:
+        return True
+    # "After 30 days" and "for 90 days"; "ask before deleting" and "delete without asking".
+    order_is_idle = any(point.kind == "another value" for point in opposed)
+    order_is_idle |= pair.only_one_has("without") and not opposed
     missing, extra = (
         [
             word
             for word in words
-            if word.stem not in used and not (has_values and word.kind == "order")
+            if word.stem not in used and not (order_is_idle and word.kind == "order")
         ]
         for words in (pair.missing, pair.extra)
     )
@@ -137,13 +180,26 @@ def _negates_the_same_act(pair: Pair) -> bool:
         word.scope == "without" for both in pair.shared for word in both
     ):
         return False
-    is_narrower_ban = not pair.negated()[0] and sum(word.is_negative for word in pair.extra) > 2
+    # A rule and its exception: "send alerts" and "never send test alerts".
+    narrowing = [word for word in pair.extra if word.is_negative and not pair.negated()[0]]
+    is_narrower_ban = len(narrowing) > 2 or any(
+        word.head in pair.short.terms or pair.long.has_relative_clause for word in narrowing
+    )
     return not is_narrower_ban and not (pair.light_verbs_differ() and not _either_uses(pair))
 
 
+def _uses(statement: Statement) -> bool:
+    return (not statement.verb and "hedge" in statement.kinds) or any(
+        v.stem in _USING for v in statement.light_verbs
+    )
+
+
 def _either_uses(pair: Pair) -> bool:
-    general = (pair.lexicon.concept("use"), "사용")
-    return any(verb.stem in general for verb in (*pair.short.light_verbs, *pair.long.light_verbs))
+    return any(verb.stem in _USING for side in (pair.short, pair.long) for verb in side.light_verbs)
+
+
+def _both_use(pair: Pair) -> bool:
+    return _uses(pair.short) and _uses(pair.long)
 
 
 def _rules_out(pair: Pair, point: Opposition) -> bool:

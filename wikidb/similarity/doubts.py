@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from wikidb.similarity.pair import Pair, quoted
 from wikidb.similarity.statement import Statement
+from wikidb.similarity.words import Word
 
 Doubt = Callable[[Pair], str | None]
 
@@ -25,7 +26,9 @@ def doubt_in_meaning(pair: Pair) -> str | None:
 
 def doubt_in_wording(pair: Pair) -> str | None:
     """A difference that the word lists cannot see through, and a model might."""
-    return _first(pair, _own_words, _verbs, _double_negation, _word_order, _crossed_parts)
+    return _first(
+        pair, _own_words, _other_thing, _verbs, _double_negation, _word_order, _crossed_parts
+    )
 
 
 def _first(pair: Pair, *doubts: Doubt) -> str | None:
@@ -68,13 +71,20 @@ def _direction(pair: Pair) -> str | None:
         roles = {a.role, b.role}
         if roles in ({"from", "to"}, {"from", "with"}, {"from", "for"}, {"by", "for"}):
             return f"'{a.text}' plays another part in each"
+        if roles == {"subject", "to"} or (roles == {"subject", "object"} and pair.short.verb):
+            return f"'{a.text}' acts in one, and is acted on in the other"
         if roles == {"by", "to"} and a.kind == "value":
             return f"one changes something by {a.text}, the other to it"
     return None
 
 
 def _narrowed_ban(pair: Pair) -> str | None:
-    narrowing = [word for word in pair.extra if word.is_negative and word.scope != "reason"]
+    heads = {word.head for _, word in pair.shared} & pair.lexicon.classifiers
+    narrowing = [
+        word
+        for word in pair.extra
+        if word.is_negative and word.scope != "reason" and word.stem not in heads
+    ]
     if narrowing and not pair.missing and pair.negated()[0]:
         return f"the longer one narrows a prohibition with {quoted(narrowing)}"
     return None
@@ -116,11 +126,40 @@ def _own_words(pair: Pair) -> str | None:
     return None
 
 
+def _other_thing(pair: Pair) -> str | None:
+    """The "docs generator" is not a kind of docs, as "API docs" are."""
+    extra = {word.stem: word for word in pair.extra}
+    for own, word in pair.shared:
+        head = extra.get(word.head)
+        if head and not own.head and head.stem not in pair.lexicon.classifiers:
+            return f"one is about '{word.text}', the other about its '{head.text}'"
+    heads = {(own.stem, own.head) for own, _ in pair.shared}
+    if any((word.head, word.stem) in heads for _, word in pair.shared):
+        return "the same words come in another order"  # a user group, a group user
+    new_object = next((word for word in pair.extra if _is_object(word) and not word.head), None)
+    for own, word in pair.shared:
+        if new_object and _is_object(own) and word.role in ("of", "for", "in", "as", "to", "from"):
+            return f"one is about '{own.text}', the other about '{new_object.text}'"
+    verb = pair.long.verb
+    sources = [word for word in pair.extra if word.role == "from"]
+    if (
+        sources and verb and verb.stem in pair.lexicon.turning
+    ):  # remove it, or remove it from a list
+        return f"only one says from where ({quoted(sources)})"
+    return None
+
+
+def _is_object(word: Word) -> bool:
+    is_noun = word.kind == "content" and not word.is_verb and not word.is_ordered
+    return is_noun and word.role in ("", "object") and word.scope == "main"
+
+
 def _verbs(pair: Pair) -> str | None:
     short, long = pair.short, pair.long
     # "Use X for Y" says the same as "do Y with X".
     has_instrument = any(
-        {a.role, b.role} in ({"", "with"}, {"", "in"}, {"object", "with"}) for a, b in pair.shared
+        {a.role, b.role} in ({"", "with"}, {"", "in"}, {"", "as"}, {"object", "with"})
+        for a, b in pair.shared
     )
     if pair.light_verbs_differ() and not (has_instrument and not pair.extra):
         return f"the verbs differ ({quoted([short.light_verbs[0], long.light_verbs[0]])})"
@@ -129,7 +168,8 @@ def _verbs(pair: Pair) -> str | None:
         is_later_clause = verb.segment > max(word.segment for _, word in pair.shared)
         if not is_later_clause:
             return f"only one says to '{verb.text}'"
-    if short.light_verbs and not long.light_verbs and pair.extra and not has_instrument:
+    is_ban = _is_prohibition(short) and _is_prohibition(long)  # "avoid X" is "do not use X"
+    if short.light_verbs and not long.light_verbs and pair.extra and not (has_instrument or is_ban):
         return f"only one says to '{short.light_verbs[0].text}'"
     return None
 

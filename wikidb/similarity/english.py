@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wikidb.similarity.lexicon import Lexicon
-from wikidb.similarity.words import BANS, CONTENT, Word
+from wikidb.similarity.words import BANS, CONTENT, Word, is_adverb
 
 _AUXILIARIES = {"should", "must", "shall", "may", "can", "cannot", "will", "do", "does", "have to"}
 _PREFERRING = {
@@ -17,7 +17,7 @@ _PREFERRING = {
     "prioritize",
     "use",
 }
-_FORMS_OF_USE = {"use", "uses", "used"}
+_FORMS_OF_USE = {"use", "uses", "used", "follow", "follows"}
 
 
 def mark_english(words: list[Word], lexicon: Lexicon) -> None:
@@ -75,6 +75,7 @@ def _mark_roles(clause: list[Word], scope: str, lexicon: Lexicon) -> None:
             role, is_ordered, own_scope = "", False, scope
         elif word.kind == "preposition":
             role = lexicon.roles[word.form]
+            role = "in" if word.form == "out of" and clause[0].form == "keep" else role
         elif word.kind == "without":
             own_scope = "without"
         word.role, word.scope, word.is_ordered = role, own_scope, is_ordered
@@ -95,18 +96,30 @@ def _mark_verbs(clause: list[Word]) -> None:
     for word in clause[start:]:
         if word.kind in ("article", "preposition", "order") and word.form not in ("using", "to"):
             break
-        if word.kind in ("content", *BANS):
+        if word.kind in ("content", *BANS) and not is_adverb(word):
             word.is_verb = True
             if word.kind != "ban":  # "avoid using" has two
                 break
     for position, word in enumerate(clause):
         following = clause[position + 1] if position + 1 < len(clause) else None
-        if word.kind in BANS and not word.is_verb:
+        follows_subject = position > 0 and clause[position - 1].kind == "content"
+        if word.kind in BANS and follows_subject and _agrees(clause[position - 1], word):
+            word.is_verb = True
+        elif word.kind in BANS and not word.is_verb:
             # "Keep telemetry disabled", but "list disabled accounts".
             is_state = word.kind == "disable" and (not following or following.kind == "preposition")
             word.is_verb, word.kind = is_state, word.kind if is_state else "turning"
         elif word.form in _FORMS_OF_USE and word.kind == "content":
-            word.is_verb = not (following and following.stem == "case")
+            is_in_use = position > 0 and clause[position - 1].form == "in"
+            word.is_verb = not is_in_use and not (following and following.stem == "case")
+
+
+def _agrees(subject: Word, verb: Word) -> bool:
+    """Prices exclude tax; the price excludes tax."""
+    is_present = not verb.form.endswith(("ed", "en", "off"))
+    return (
+        is_present and subject.form.endswith("s") != verb.form.endswith("s") and not subject.is_verb
+    )
 
 
 def _mark_polarity(clause: list[Word]) -> None:
@@ -119,8 +132,10 @@ def _mark_polarity(clause: list[Word]) -> None:
         follows_object = previous and previous.kind == "content" and not previous.is_verb
         if word.kind == "contrast" or (word.form == "not" and follows_object):
             word.kind, is_contrast, contrast_role = "contrast", True, word.role
-        elif word.kind in ("not", *BANS):
+        elif word.kind in ("not", *BANS) or (word.form == "out of" and clause[0].form == "keep"):
             is_negated ^= True
+        elif word.kind == "permit" and is_negated:
+            word.kind = "filler"  # "no key may leave" permits nothing
         elif word.kind == "comma" or (
             word.role != contrast_role and previous and previous.kind in CONTENT
         ):

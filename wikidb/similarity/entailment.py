@@ -2,16 +2,11 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
 
 from wikidb.model import WikidbError
-from wikidb.similarity.statement import Statement
-from wikidb.similarity.verdict import Verdict
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
-_LEAST_ENTAILMENT = 0.8
-_MOST_CONTRADICTION = 0.2
 _BATCH = 32
 
 
@@ -43,40 +38,33 @@ class Entailment:
                 "give --model a folder that holds it."
             ) from error
         labels = {str(label).lower(): n for n, label in self._model.config.id2label.items()}
-        if not {"entailment", "contradiction"} <= labels.keys():
+        if "entailment" not in labels:
             raise WikidbError(
-                f"The model {name} does not judge entailment and contradiction. "
+                f"The model {name} does not judge entailment. "
                 f"Name an NLI model, such as {DEFAULT_MODEL}."
             )
-        self._columns = [labels["entailment"], labels["contradiction"]]
+        self._column = labels["entailment"]
 
-    def paraphrases(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Verdict | None]:
-        scores = self._score([(x.text, y.text) for a, b in pairs for x, y in ((a, b), (b, a))])
-        return [_verdict(*pair, *scores[2 * n : 2 * n + 2]) for n, pair in enumerate(pairs)]
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """How surely each text of a pair entails the other.
 
-    def _score(self, pairs: list[tuple[str, str]]) -> list[Any]:
-        """How surely each first text entails the second, and how surely it contradicts it."""
-        scores = []
+        One way is not enough: to the model, "approve the budget" entails "review the budget".
+        """
+        forth = self._entailment(list(pairs))
+        # Most pairs fail at once, and need no second look.
+        hopeful = [n for n, score in enumerate(forth) if score > 0.5]
+        back = self._entailment([pairs[n][::-1] for n in hopeful])
+        for n, score in zip(hopeful, back, strict=True):
+            forth[n] = min(forth[n], score)
+        return forth
+
+    def _entailment(self, pairs: list[tuple[str, str]]) -> list[float]:
+        scores: list[float] = []
         for start in range(0, len(pairs), _BATCH):
             premises, hypotheses = map(list, zip(*pairs[start : start + _BATCH], strict=True))
             inputs = self._tokenizer(
                 premises, hypotheses, padding=True, truncation=True, return_tensors="pt"
             )
             with self._torch.inference_mode():
-                scores += self._model(**inputs).logits.softmax(-1)[:, self._columns].tolist()
+                scores += self._model(**inputs).logits.softmax(-1)[:, self._column].tolist()
         return scores
-
-
-def _verdict(a: Statement, b: Statement, forth: list[float], back: list[float]) -> Verdict | None:
-    """Contradiction only vetoes: the model gives that label to unrelated pairs too."""
-    a_covers, b_covers = forth[0] >= _LEAST_ENTAILMENT, back[0] >= _LEAST_ENTAILMENT
-    if max(forth[1], back[1]) > _MOST_CONTRADICTION or not (a_covers or b_covers):
-        return None
-    # The model takes the longer of two bans to say more, when it forbids less.
-    is_ban = any(word.is_negative for side in (a, b) for word in side.terms.values())
-    if is_ban and not (a_covers and b_covers):
-        return None
-    score = round(max(forth[0], back[0]), 3)
-    return Verdict(
-        "similar", score, "the model finds that one entails the other", a_covers, b_covers
-    )

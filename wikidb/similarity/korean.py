@@ -24,6 +24,12 @@ def _clauses(words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
         ahead = [later.form for later in words[position + 1 : position + 3]]
         if word.form == "말고" and clause and clause[-1].text.endswith("지"):
             word.kind, word.ending = "not", "clause"  # 쓰지 말고, unlike npm 말고
+        elif word.form == "말" and clause and clause[-1].text.endswith("지"):
+            word.kind = "not"  # 쓰지 말 것, unlike the noun
+        elif word.form == "선택" and word.text.startswith(("선택이", "선택입")) and word.ending:
+            word.kind = "permit"  # 선택이다, unlike 선택한다
+        elif word.text == "않고" and any(w.kind in ("not", "ban") for w in words[position + 1 :]):
+            word.kind, word.ending = "without", ""  # 받지 않고 병합하지 않는다
         if word.ending == "concession" and ahead[:1] in (["되다"], ["좋다"]):
             words[position + 1].kind = "permit"  # 해도 된다
         clause.append(word)
@@ -76,6 +82,7 @@ def _mark_verbs(clause: list[Word]) -> None:
             word.kind = "turning"  # 사용하지 않는 코드를 지운다 is no prohibition
         elif is_in_predicate and word.kind in ("content", "value", "name", *BANS):
             word.is_verb = word.kind in BANS or (word.kind == "content" and not word.role)
+            word.is_verb |= word.form == "사용"  # 사용을 피한다
             is_in_predicate = word.kind == "ban"
 
 

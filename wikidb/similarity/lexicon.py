@@ -15,6 +15,7 @@ from wikidb.similarity.tokens import Token, plain, tokens
 Phrase = tuple[str, ...]
 Groups = Sequence[Sequence[str]]
 
+_BRITISH_ISE = re.compile(r"(?<=...[lmnrt])is(?=(?:e[drs]?|ing|ations?)$)")
 _NEGATIVE_PREFIXES = ("un", "non", "dis", "de", "in", "im", "비", "미", "불", "무")
 
 
@@ -57,6 +58,7 @@ class Lexicon:
         for line in _lines("opposites"):
             left, right = (self._concepts(_items(side)) for side in line.split("|"))
             self._opposites |= {pair for a in left for b in right for pair in ((a, b), (b, a))}
+        self._all_rivals: dict[str, set[str]] = {}
         self._rivals: dict[str, set[str]] = defaultdict(set)
         for a, b in self._opposites:
             self._rivals[a].add(b)
@@ -64,6 +66,14 @@ class Lexicon:
             for member in members:
                 self._rivals[member] |= members - {member}
         self._ban_lead_ins = set(_listed("ban_lead_ins"))
+        self.bounds = set(_listed("bounds"))
+        self.alike_verbs = self._memberships(_groups("alike_verbs"))
+        self.classifiers = self._concepts(_listed("classifiers"))
+        self.adverbs = self._concepts(_listed("adverbs"))
+        self.places = self._concepts(_listed("places"))
+        self.calendar = self._concepts(_listed("calendar"))
+        self.periods = {self.concept(word): amount for word, amount in _table("periods").items()}
+        self.slots = {self.concept(verb): roles.split() for verb, roles in _table("slots").items()}
         self.afterthoughts = set(_listed("afterthoughts"))
         self.longest_phrase = max(map(len, [*self.grammar, *self.concepts]))
         self.phrase_starts = {key[0] for key in [*self.grammar, *self.concepts] if len(key) > 1}
@@ -96,10 +106,11 @@ class Lexicon:
 
     def rivals(self, stem: str) -> set[str]:
         """Every stem that could be an opposite of this one, or another choice."""
-        found = set(self._rivals.get(stem, ()))
-        for prefix in _NEGATIVE_PREFIXES:
-            found.add(stem.removeprefix(prefix) if stem.startswith(prefix) else prefix + stem)
-        return found
+        if stem not in self._all_rivals:
+            prefixed = {prefix + stem for prefix in _NEGATIVE_PREFIXES}
+            bare = {stem.removeprefix(prefix) for prefix in _NEGATIVE_PREFIXES} - {stem}
+            self._all_rivals[stem] = self._rivals.get(stem, set()) | prefixed | bare
+        return self._all_rivals[stem]
 
     def opens_a_list_of_bans(self, lead_in: str) -> bool:
         """Whether a heading, or the line above a list, is one such as "Never:"."""
@@ -139,7 +150,7 @@ def _english_stem(word: str) -> str:
     import snowballstemmer
 
     # A stemmer holds state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    return str(snowballstemmer.stemmer("english").stemWord(_BRITISH_ISE.sub("iz", word)))
 
 
 @cache
@@ -173,6 +184,7 @@ def _listed(name: str) -> list[str]:
 
 
 def _korean_words(phrases: list[str]) -> set[str]:
-    listed = [text for source in _sources() for text in source["words"].values()]
+    lists = [pair for source in _sources() for pair in source["words"].items()]
+    listed = [text for name, text in lists if name != "ban_lead_ins"]  # those are inflected
     text = " ".join([*phrases, *listed]).replace(",", " ")
     return {word for word in text.split() if "가" <= word[0] <= "힣"}

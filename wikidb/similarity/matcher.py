@@ -12,7 +12,7 @@ from wikidb.similarity.tokens import sentences
 from wikidb.similarity.verdict import DEFAULT_THRESHOLD, EXACT, Verdict, compare
 from wikidb.similarity.wording import Wording, combine
 
-_NEAREST = 6
+_NEAREST = 4
 # Up to this many pairs a model is shown them all, even those with no word in common.
 _FEW_PAIRS = 400
 
@@ -20,8 +20,8 @@ Pairs = dict[tuple[int, int], Verdict]
 
 
 class Model(Protocol):
-    def paraphrases(self, pairs: Sequence[tuple[Statement, Statement]]) -> list[Verdict | None]:
-        """A verdict for each pair in which one says all that the other does."""
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """From 0 to 1, how surely the texts of each pair say the same."""
 
 
 class Matcher:
@@ -30,6 +30,7 @@ class Matcher:
     ) -> None:
         self._lexicon, self._threshold, self._model = lexicon, threshold, model
         self._statements: dict[str, Statement] = {}
+        self._is_ban: dict[str, bool] = {}
         self._verdicts: dict[tuple[Statement, Statement], Verdict] = {}
 
     def wording(self, passages: Iterable[tuple[str, str]], verbatim: Iterable[str] = ()) -> Wording:
@@ -47,7 +48,9 @@ class Matcher:
         return Wording(tuple(found), frozenset(verbatim))
 
     def is_ban(self, lead_in: str | None) -> bool:
-        return bool(lead_in) and self._lexicon.opens_a_list_of_bans(lead_in or "")
+        if lead_in and lead_in not in self._is_ban:
+            self._is_ban[lead_in] = self._lexicon.opens_a_list_of_bans(lead_in)
+        return self._is_ban.get(lead_in or "", False)
 
     def relate(self, wordings: Sequence[Wording], new: int, sure_only: bool = False) -> Pairs:
         """The pairs `i < j` that are not distinct, where `i` is among the first `new`.
@@ -82,15 +85,12 @@ class Matcher:
         self, statements: list[Statement], asked: int, sure_only: bool
     ) -> Iterator[tuple[Statement, Statement, Verdict]]:
         """Verdicts on the first `asked` statements, against each other and the rest."""
-        neighbours = Neighbours(statements, self._lexicon)
+        yield from ((statement, statement, EXACT) for statement in statements[:asked])
         has_model = self._model is not None and not sure_only
-        pairs: set[tuple[int, int]] = set()
-        for i in range(asked):
-            yield statements[i], statements[i], EXACT
-            others: Iterable[int] = neighbours.of(i, 0 if sure_only else _NEAREST)
-            if has_model and asked * len(statements) <= _FEW_PAIRS:
-                others = range(i + 1, len(statements))
-            pairs.update((min(i, j), max(i, j)) for j in others)
+        if has_model and asked * len(statements) <= _FEW_PAIRS:
+            pairs = {(i, j) for i in range(asked) for j in range(i + 1, len(statements))}
+        else:
+            pairs = Neighbours(statements, self._lexicon).pairs(asked, 0 if sure_only else _NEAREST)
         verdicts = {}
         for i, j in sorted(pairs):
             pair = statements[i], statements[j]
@@ -98,9 +98,12 @@ class Matcher:
                 self._verdicts[pair] = compare(*pair, self._lexicon, self._threshold)
             verdicts[pair] = self._verdicts[pair]
         if self._model and has_model:
-            doubtful = [pair for pair, verdict in verdicts.items() if verdict.may_be_paraphrase]
-            for pair, paraphrase in zip(doubtful, self._model.paraphrases(doubtful), strict=True):
-                verdicts[pair] = paraphrase or verdicts[pair]
+            bars = {pair: bar for pair, v in verdicts.items() if (bar := v.bar_for_model)}
+            scores = self._model.likeness([(a.text, b.text) for a, b in bars])
+            for (pair, bar), score in zip(bars.items(), scores, strict=True):
+                if score >= max(bar, self._threshold):
+                    reason = "the model finds that each entails the other"
+                    verdicts[pair] = Verdict("similar", round(score, 3), reason, True, True)
         for (a, b), verdict in verdicts.items():
             if verdict.relation != "distinct":
                 yield a, b, verdict

@@ -16,6 +16,7 @@ class Pair:
     def __init__(self, a: Statement, b: Statement, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         a, b = a.spaced_like(b), b.spaced_like(a)
+        a = a.with_verb_of(b, lexicon)
         self.is_swapped = specificity(a) > specificity(b)
         self.short, self.long = short, long = (b, a) if self.is_swapped else (a, b)
         self.shared = [

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from wikidb.similarity.english import mark_english
 from wikidb.similarity.korean import mark_korean
 from wikidb.similarity.lexicon import Lexicon
+from wikidb.similarity.nouns import mark_noun_runs
 from wikidb.similarity.tokens import code_spans, exact_key, plain, tokens
 from wikidb.similarity.words import BANS, CONTENT, Word, read_words
 
@@ -26,12 +27,17 @@ class Statement:
     limits: frozenset[str]  # only, unless, …
     compounds: dict[str, tuple[str, str]]  # neighbours written as one word, and their stems
     code: frozenset[str]
+    has_relative_clause: bool
     is_afterthought: bool  # it may qualify the sentence before it
 
     @property
     def verb(self) -> Word | None:
         """The main verb, unless it is a light one."""
         return next((w for w in self.terms.values() if w.is_verb and w.scope == "main"), None)
+
+    @property
+    def verbs(self) -> list[Word]:
+        return [*self.light_verbs, *filter(None, [self.verb])]
 
     def spaced_like(self, other: "Statement") -> "Statement":
         """This statement with 코드리뷰 as 코드 리뷰, if the other writes it so."""
@@ -43,6 +49,18 @@ class Statement:
                 terms[part] = replace(word, stem=part)
         return replace(self, terms=terms)
 
+    def with_verb_of(self, other: "Statement", lexicon: Lexicon) -> "Statement":
+        """This statement with the other's verb, if the two are alike: book, reserve."""
+        own, theirs = self.verb, other.verb
+        if not own or not theirs or own.stem in other.terms or theirs.stem in self.terms:
+            return self
+        if lexicon.alike_verbs.get(own.stem, set()).isdisjoint(
+            lexicon.alike_verbs.get(theirs.stem, ())
+        ):
+            return self
+        words = (replace(w, stem=theirs.stem) if w is own else w for w in self.terms.values())
+        return replace(self, terms={word.stem: word for word in words})
+
 
 def analyse(text: str, lexicon: Lexicon) -> Statement:
     found = tokens(plain(text))
@@ -53,6 +71,7 @@ def analyse(text: str, lexicon: Lexicon) -> Statement:
         mark_korean(words)
     else:
         mark_english(words, lexicon)
+    mark_noun_runs(words, lexicon)
     terms: dict[str, Word] = {}
     light_verbs = []
     for word in words:
@@ -74,6 +93,7 @@ def analyse(text: str, lexicon: Lexicon) -> Statement:
         _limits(words),
         _compounds(words, terms, lexicon),
         code_spans(text),
+        any(word.form in ("that", "which", "who") for word in words),
         any(word.form in lexicon.afterthoughts for word in words),
     )
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import category, normalize
 
@@ -44,6 +45,7 @@ class Token(NamedTuple):
     is_attached: bool  # no space lies before it
 
 
+@lru_cache(maxsize=256)  # each step from a text to its statement asks again
 def plain(text: str) -> str:
     """Text on one line, without emphasis, contractions or typographic variants."""
     pieces = re.split(r"(`+[^`]+`+)", " ".join(normalize("NFKC", text).translate(_PLAIN).split()))

@@ -19,8 +19,8 @@ class Verdict(NamedTuple):
     # Of a duplicate: whether each one says all that the other does.
     first_covers: bool = False
     second_covers: bool = False
-    # Only their wording keeps the two apart, so an entailment model may merge them.
-    may_be_paraphrase: bool = False
+    # If only their wording keeps the two apart: how sure a model must be to merge them.
+    bar_for_model: float | None = None
 
     def flipped(self) -> "Verdict":
         return self._replace(first_covers=self.second_covers, second_covers=self.first_covers)
@@ -53,17 +53,23 @@ def compare(
     if not pair.missing and len(pair.short.terms) * 2 < len(pair.long.terms):
         return Verdict(relation, score, "the shorter one has under half the words of the longer")
     if doubt := doubt_in_wording(pair):
-        return Verdict(relation, score, doubt, may_be_paraphrase=_may_be_paraphrase(pair))
+        return Verdict(relation, score, doubt, bar_for_model=_bar_for_model(pair))
     if score < threshold:
         return Verdict("unsure", score, f"their similarity is below the threshold of {threshold}")
-    reason = f"one adds only {quoted(pair.extra)}" if pair.extra else "the same words"
+    reason = (
+        f"one adds only {quoted(pair.extra)}" if pair.extra else "they have the same content words"
+    )
     says_no_more = not pair.extra
     verdict = Verdict("similar", score, reason, says_no_more, True)
     return verdict.flipped() if pair.is_swapped else verdict
 
 
 def _names_differ(pair: Pair) -> bool:
-    return all(any(word.kind == "name" for word in side) for side in (pair.missing, pair.extra))
+    sides = pair.missing, pair.extra
+    return all(any(word.kind == "name" for word in side) for side in sides) or all(
+        any(word.stem in pair.lexicon.places and word.role != "to" for word in side)
+        for side in sides
+    )
 
 
 def _is_close(pair: Pair, opposed: int) -> bool:
@@ -75,10 +81,9 @@ def _is_close(pair: Pair, opposed: int) -> bool:
     return shared > 0 and related * 2 >= size and (related > 1 or len(pair.long.terms) <= 3)
 
 
-def _may_be_paraphrase(pair: Pair) -> bool:
-    if pair.short.is_korean or pair.long.is_korean or not pair.missing:
-        return False
-    # Models take a sentence with one word replaced, or with other figures, for a paraphrase.
-    is_substitution = len(pair.missing) == len(pair.extra) == 1 and not pair.missing[0].is_verb
-    has_own_figures = any(word.kind in ("value", "name") for word in pair.missing)
-    return not is_substitution and not has_own_figures
+def _bar_for_model(pair: Pair) -> float | None:
+    has_own_figures = any(word.kind in ("value", "name") for word in (*pair.missing, *pair.extra))
+    if pair.short.is_korean or pair.long.is_korean or has_own_figures:
+        return None
+    # Models readily take a sentence with one word replaced, added or moved for a paraphrase.
+    return 0.8 if pair.missing and len(pair.extra) > 1 else 0.98

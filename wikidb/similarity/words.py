@@ -10,6 +10,7 @@ _PUNCTUATION = {",": "comma", "(": "comma", ")": "comma", "—": "comma", ";": "
 
 # The kinds that say what a sentence is about. The others are the keys of `[grammar]`.
 CONTENT = ("content", "value", "name", "order")
+_NO_ADVERBS = ("ply", "rely", "family", "assembly", "anomaly", "july", "무게", "가게")
 BANS = ("ban", "disable", "exclude")
 
 
@@ -28,7 +29,17 @@ class Word:
     is_negative: bool = False
     is_ordered: bool = False  # what "before" or "after" refers to
     is_verb: bool = False
+    head: str = ""  # the last word of its run of nouns, if that is another: "login" has "page"
     segment: int = 0  # counts the commas and conjunctions before it
+
+    @property
+    def is_product(self) -> bool:
+        """Written like Redis, and not like JSON or an opening verb."""
+        return self.text[0].isupper() and not self.text.isupper() and not self.is_verb
+
+
+def is_adverb(word: Word) -> bool:
+    return word.form.endswith(("ly", "히", "게")) and not word.form.endswith(_NO_ADVERBS)
 
 
 def read_words(tokens: list[Token], lexicon: Lexicon) -> list[Word]:
@@ -98,7 +109,7 @@ def _only_looks_like_grammar(word: Word, kind: str, is_first: bool) -> bool:
         return True
     if word.form == "안":
         return bool(word.particles)  # 30분 안에
-    if word.text == "May":
+    if word.text in ("May", "GET"):
         return not is_first
     # Plan A, the IT team
     return kind in ("article", "filler") and word.text in ("A", "IT") and not is_first
@@ -131,6 +142,12 @@ def _with_numbers(words: list[Word], lexicon: Lexicon) -> list[Word]:
             and word.stem in lexicon.numbered
         ):
             last.kind, last.stem = "name", last.stem.removesuffix(" times")  # 7번 이슈
+        if word.kind == "value" and last and last.form in lexicon.bounds:
+            last.kind, last.stem = "content", lexicon.concept("max")  # under 50
+        elif (
+            word.form in lexicon.bounds and last and last.kind == "value" and word.shape == "hangul"
+        ):
+            word.kind, word.stem = "content", lexicon.concept("이하")  # 30분 안에
         found.append(word)
     return found
 
