@@ -1,21 +1,29 @@
+import io
 import json
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from tests.repository import git
+from wikidb import Vault
+from wikidb.checks.report import Request
+from wikidb.formats.report import sarif as sarif_format
 
 OWN_CHECK = "select path, 'a' || char(10) || '::error::100%' as message from notes"
 
 
-def sarif(wiki, *arguments):
-    (run,) = json.loads(wiki.run("check", "--format", "sarif", *arguments).stdout)["runs"]
+def sarif(wiki, folder=".", **options):
+    out = io.StringIO()
+    with Vault(wiki.root / folder, db=wiki.db) as vault:
+        report = vault.audit(Request(list_info=sarif_format.LISTS_INFO, **options))
+        sarif_format.write(report, vault, out)
+    (run,) = json.loads(out.getvalue())["runs"]
     return run
 
 
 def test_sarif_from_the_repository_root(wiki):
     git(wiki.root, "init")
     wiki.write({"docs/내 노트.md": "\n😀 [[Compots]]", "docs/Compost.md": ""})
-    run = sarif(wiki, "--vault", "docs")
+    run = sarif(wiki, "docs")
     (result,) = run["results"]  # no `info`
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
     assert (result["ruleId"], result["level"]) == ("broken-link", "error")
@@ -27,7 +35,7 @@ def test_sarif_from_the_repository_root(wiki):
         },
         "region": {"startLine": 2, "startColumn": 3},
     }
-    selected = sarif(wiki, "--vault", "docs", "--select", "no-backlinks")["results"]
+    selected = sarif(wiki, "docs", select=["no-backlinks"])["results"]
     assert [result["level"] for result in selected] == ["note", "note"]
 
 

@@ -138,6 +138,20 @@ def test_every_other_byte_stays(garden, encoding, end):
     assert apply(garden) == {name: new.replace("\n", end).encode(encoding)}
 
 
+@pytest.mark.parametrize("setting", ["core.autocrlf=true", "core.autocrlf=input"])
+def test_crlf_in_a_repository_that_converts_it(garden, setting):
+    git(garden.write({"a.md": "#veg\r\nText\r\n"}).root, "-c", setting, "add", "--all")
+    git(garden.root, "-c", setting, "apply", stdin=patch_of(garden))
+    assert (garden.root / "a.md").read_bytes() == b"#vegetable\r\nText\r\n"
+
+
+def test_a_terminal_is_shown_no_control_code(garden):
+    out = io.StringIO()
+    out.isatty = lambda: True
+    diff.write(garden.write({"a.md": "\x1b[2J\t#veg\n"}).vault.check(), garden.vault, out)
+    assert out.getvalue().endswith("+\\x1b[2J\t#vegetable\n")
+
+
 def test_mixed_line_ends_stay_mixed(garden):
     garden.write({"a.md": "#veg\r\n#veg\n\r\n#veg\r#veg"})
     assert apply(garden) == {"a.md": b"#vegetable\r\n#vegetable\n\r\n#vegetable\r#vegetable"}

@@ -29,6 +29,7 @@ class Draft:
     def __init__(self, path: str, data: bytes, fallback: str | None) -> None:
         """Raises Unsafe unless the bytes can be had again from their text."""
         self.path, self.data, self._fallback = path, data, fallback
+        self.kind = "canvas" if path.lower().endswith(".canvas") else "note"
         self._raw, self._encoding = _decode_exactly(data, fallback)
         self.text = _LINE_END.sub("\n", self._raw).removeprefix("\ufeff")
         self.lines = self.text.split("\n")
@@ -36,8 +37,7 @@ class Draft:
 
     @cached_property
     def note(self) -> Note:
-        kind = "canvas" if self.path.lower().endswith(".canvas") else "note"
-        return parse_file(self.data, kind, self._fallback)
+        return parse_file(self.data, self.kind, self._fallback)
 
     def offset(self, line: int, col: int = 1) -> int:
         return self._starts[line - 1] + col - 1
@@ -55,8 +55,10 @@ class Draft:
             start, end = self._raw_offset(splice.start), self._raw_offset(splice.end)
             if start < done:
                 raise Unsafe
-            line_end = _LINE_END.search(self._raw, start) or _LINE_END.search(self._raw)
-            text = splice.text.replace("\n", line_end[0] if line_end else "\n")
+            text = splice.text
+            if "\n" in text:
+                line_end = _LINE_END.search(self._raw, start) or _LINE_END.search(self._raw)
+                text = text.replace("\n", line_end[0] if line_end else "\n")
             pieces += [self._raw[done:start], text]
             done = end
         try:

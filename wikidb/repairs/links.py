@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -29,40 +29,51 @@ def relink(draft: Draft, findings: Sequence[Finding]) -> Draft:
     }
     links: list[Link] = []
     splices: list[Splice] = []
+    elsewhere: dict[str, str] = {}  # the targets that are not written where their links stand
     for link in draft.note.links:
         new = replacements.get((link.kind, link.target))
         if new and not link.commented and not draft.is_silenced(link.line, "broken-link"):
-            splices += _splices(draft, link, new)
+            if splice := _in_place(draft, link, new):
+                splices.append(splice)
+            else:
+                elsewhere[link.target] = new
             link = link._replace(target=unquote(new) if link.kind == "markdown" else new)
         links.append(link)
+    splices += (_canvas_files if draft.kind == "canvas" else _definitions)(draft.text, elsewhere)
     if not splices:
         raise Unsafe
     return proven(draft, draft.spliced(splices), links=links)
 
 
-def _splices(draft: Draft, link: Link, new: str) -> Iterator[Splice]:
+def _in_place(draft: Draft, link: Link, new: str) -> Splice | None:
     text, start = draft.text, draft.offset(link.line, link.col)
-    if link.kind == "canvas":
-        for match in _CANVAS_FILE.finditer(text):
-            with suppress(ValueError):
-                if json.loads(match[1]) == link.target:
-                    yield Splice(*match.span(1), json.dumps(new, ensure_ascii=False))
-        return
-    quote = text[start - 1] if link.field else ""
+    quote = text[start - 1 : start] if link.field else ""
     if link.kind == "wikilink":
-        opening = re.compile(r"!?\[\[\s*(" + re.escape(_in_yaml(link.target, quote)) + ")")
-        if found := opening.search(text, start, start + _LONGEST_LINK):
-            yield Splice(*found.span(1), _in_yaml(new, quote))
-        return
-    # The label of `[label](path)` may hold an image. `[label][name]` has its path elsewhere.
-    label_end = start + link.embed + 1 + len(link.display or "")
-    inline = _INLINE.search(text, label_end, label_end + _LONGEST_LINK)
-    is_inline = inline and (link.field or inline.start() == label_end)
-    for match in [inline] if inline and is_inline else _DEFINITION.finditer(text):
+        opening = re.compile(r"\[\[\s*(" + re.escape(_in_yaml(link.target, quote)) + ")")
+        if match := opening.search(text, start, start + _LONGEST_LINK):
+            return Splice(*match.span(1), _in_yaml(new, quote))
+    elif link.kind == "markdown":
+        # The label may hold an image, with a path of its own.
+        label_end = start + link.embed + 1 + len(link.display or "")
+        match = _INLINE.search(text, label_end, label_end + _LONGEST_LINK)
+        if match and (link.field or match.start() == label_end):
+            return Splice(*match.span(match.lastindex or 0), _in_yaml(new, quote))
+    return None
+
+
+def _definitions(text: str, targets: Mapping[str, str]) -> Iterator[Splice]:
+    """The lines `[name]: path`, for the links written `[label][name]`."""
+    for match in _DEFINITION.finditer(text):
         path = match.lastindex or 0
-        written = match[path].replace("''", "'") if quote == "'" else match[path]
-        if split_destination(_ESCAPE.sub(r"\1", written))[0] == link.target:
-            yield Splice(*match.span(path), _in_yaml(new, quote))
+        if new := targets.get(split_destination(_ESCAPE.sub(r"\1", match[path]))[0]):
+            yield Splice(*match.span(path), new)
+
+
+def _canvas_files(text: str, targets: Mapping[str, str]) -> Iterator[Splice]:
+    for match in _CANVAS_FILE.finditer(text):
+        with suppress(ValueError):
+            if new := targets.get(json.loads(match[1])):
+                yield Splice(*match.span(1), json.dumps(new, ensure_ascii=False))
 
 
 def _in_yaml(text: str, quote: str) -> str:

@@ -12,6 +12,7 @@ from wikidb.repairs.proof import proven
 _BLOCK_ITEM = re.compile(r"\s*- +")
 _COMMA_BEFORE = re.compile(r", *$")
 _COMMA_AFTER = re.compile(r" *, *")
+_WIDEST_GAP = 80
 
 
 def retag(draft: Draft, findings: Sequence[Finding]) -> Draft:
@@ -57,7 +58,7 @@ def _removal(draft: Draft, line: int, start: int, end: int) -> Splice | None:
         start, end = start - 1, end + 1
     if _BLOCK_ITEM.fullmatch(text, first, start) and not text[end:last].strip():
         return Splice(first, last + 1, "")
-    if comma := _COMMA_BEFORE.search(text, first, start):
+    if comma := _COMMA_BEFORE.search(text, max(first, start - _WIDEST_GAP), start):
         return Splice(comma.start(), end, "")
     if comma := _COMMA_AFTER.match(text, end, last):
         return Splice(start, comma.end(), "")
