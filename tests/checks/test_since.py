@@ -41,7 +41,19 @@ def test_info_is_counted_only_if_new(wiki):
     commit(wiki.write({"a.md": "Alone"}).root)
     done = wiki.write({"b.md": "Alone too"}).run("check", "--since", "HEAD")
     assert "1  no-backlinks" in done.stdout
+    assert "there at `HEAD`: 0." in done.stdout
     assert "PASS: 0 findings" in done.stdout
+
+
+def test_no_finding_of_today_is_taken_for_an_old_one(wiki):
+    """The revision's index starts as a copy of today's, with its stored findings."""
+    config = 'hierarchy.parent_headings = ["Up"]'
+    old = {"wikidb.toml": config, "a.md": "#herb\n## Up\n[[b]]", "b.md": "#herb\n## Up\n[[c]]"}
+    commit(wiki.write({**old, "c.md": ""}).root)
+    wiki.write({"b.md": "#Herb\n## Up\n[[a]]", "c.md": "[[x]]"})  # b.md keeps its size
+    checks = ("parent-cycle", "tag-variants", "broken-link")
+    assert {finding.check for finding in wiki.findings(*checks)} == set(checks)
+    assert wiki.findings(*checks, since="HEAD") == wiki.findings(*checks)
 
 
 def test_a_vault_in_a_subfolder_even_from_a_hook(wiki, monkeypatch):

@@ -35,9 +35,10 @@ class Comparison:
             raise WikidbError(f"--write-baseline does not go with {other}. Leave one out.")
         self._index, self._request, self._lang = index, request, lang
         self._subjects, self._checks = subjects, checks
+        self._wanted = {check.id for check in wanted}
         self._accepted = read_baseline(index.root) if request.baseline else Counter()
         # Other `info` findings stay out: they fail nothing, and come and go with every new note.
-        self._baselined = {check.id for check in wanted} | {key.check for key in self._accepted}
+        self._baselined = self._wanted | {key.check for key in self._accepted}
         self._commit = None
         if request.since is not None:
             from wikidb.checks.git import find_commit
@@ -82,7 +83,8 @@ class Comparison:
 
         revision, unaudited = self._request.since, self._subjects.unaudited
         past = findings_at(commit, self._index, self._checks, unaudited, self._request, visit)
-        self.since = total, fixed, _ = self._tally(past.keys, present)._replace(commit=commit)
+        wanted = Counter({key: n for key, n in past.keys.items() if key.check in self._wanted})
+        self.since = total, fixed, _ = self._tally(wanted, present)._replace(commit=commit)
         if past.caveat:
             self._say(past.caveat, revision=revision)
         self._say("since", revision=revision, remaining=total - fixed, fixed=fixed)

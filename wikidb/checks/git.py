@@ -110,6 +110,7 @@ def _running(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[IO[b
             cwd=folder, env=environment, stdin=source, stdout=subprocess.PIPE, stderr=errors,
         ) as process:  # fmt: skip
             deadline = threading.Timer(_MOST_SECONDS, process.kill)
+            deadline.daemon = True
             deadline.start()
             try:
                 assert process.stdout

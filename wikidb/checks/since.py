@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -60,15 +61,19 @@ def findings_at(
         with TemporaryDirectory(prefix="wikidb-", ignore_cleanup_errors=True) as scratch:
             copy = Path(os.path.realpath(scratch), "vault")
             copy.mkdir()
+            db = copy.with_name("index.db")
+            # Starting from today's index, only the notes that differ are parsed.
+            with closing(sqlite3.connect(db)) as seed:
+                today.db.backup(seed)
             write_snapshot(today.root, commit, copy)
             _lend_settings(today, copy)
             try:
-                return visit(copy, copy.with_name("index.db"), gather)
+                return visit(copy, db, gather)
             except WikidbError:
                 # The change that mends a broken config must be able to pass.
                 _drop_settings(copy)
                 _lend_settings(today, copy)
-                past = visit(copy, copy.with_name("index.db"), gather)
+                past = visit(copy, db, gather)
                 return past._replace(caveat=past.caveat or "since-config")
     except OSError as error:
         raise WikidbError(
