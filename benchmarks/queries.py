@@ -96,9 +96,10 @@ def search(vault: Vault) -> None:
 
 def ask_about_everything(vault: Vault) -> None:
     for query in vault.queries():
-        if query.name and all(p.default is not None for p in query.parameters.values()):
-            values = {"folder": ""} if "folder" in query.parameters else {}
-            measure_query(vault, f"{query.name}, of the whole vault", query.name, [values])
+        needs_values = any(p.default is None for p in query.parameters.values())
+        lacks_folder = query.name == "uncited" and not (vault.root / "raw").is_dir()
+        if query.name and not needs_values and not lacks_folder:
+            measure_query(vault, f"{query.name}, of the whole vault", query.name, [{}])
 
 
 def walk_dense_graph(scratch: Path) -> None:

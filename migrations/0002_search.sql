@@ -5,6 +5,8 @@ create virtual table search using fts5 (
     tokenize = 'unicode61 remove_diacritics 2'
 );
 insert into search (search, rank) values ('rank', 'bm25(0, 10, 1, 10, 2, 1)');
+-- Words are gathered in this much memory between writes, which makes filling it a third quicker.
+insert into search (search, rank) values ('hashsize', 16777216);
 
 -- What each row of `search` was made from.
 create table searched (

@@ -5,7 +5,7 @@
 select path, words, (select count(*) from backlinks where path = notes.path) as backlinks
 from notes
 where not is_template
-  and (coalesce(:folder, '') = '' or instr(path, :folder || '/') = 1)
+  and (coalesce(:folder, '') in ('', '.') or instr(path, :folder || '/') = 1)
   and not exists (
       select 1 from links where source = notes.path and resolved != source and resolved like '%.md'
   )

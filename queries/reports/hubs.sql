@@ -8,7 +8,7 @@ with most_linked as (
     where resolved like '%.md' and resolved != source
     group by resolved
     order by backlinks desc, path
-    limit coalesce(:top, 20)
+    limit coalesce(nullif(:top, ''), 20)
 )
 
 select path, backlinks, (select count(*) from backlinks where source = most_linked.path) as links

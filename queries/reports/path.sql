@@ -22,8 +22,9 @@ waves (turn, wave, seen, other_wave, other_seen) as (
                 from json_each(other_wave) cross join links on source = value
                 where (turn % 2 = 1 or not is_directed) and resolved like '%.md'
                 union
+                -- Without the plus, SQLite reads every link for each note of the wave.
                 select source
-                from json_each(other_wave) cross join links on resolved = value
+                from json_each(other_wave) cross join links on resolved = +value
                 where (turn % 2 = 0 or not is_directed) and source like '%.md'
                 except select value from json_each(other_wave)
                 except select value from json_each(other_seen)

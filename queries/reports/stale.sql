@@ -22,5 +22,5 @@ select
     path, field, dated.date,
     cast(julianday(date('now', 'localtime')) - julianday(dated.date) as integer) as days
 from dated join notes using (path)
-where not is_template and days > cast(coalesce(:days, 90) as real)
+where not is_template and days > cast(coalesce(nullif(:days, ''), 90) as real)
 order by days desc, path

@@ -16,5 +16,5 @@ from tasks join notes using (path)
 where done = cast(coalesce(:done, 0) as integer)
   and status != '-'  -- cancelled
   and not is_template
-  and (coalesce(:folder, '') = '' or instr(path, :folder || '/') = 1)
+  and (coalesce(:folder, '') in ('', '.') or instr(path, :folder || '/') = 1)
 order by path, line

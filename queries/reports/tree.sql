@@ -41,7 +41,7 @@ outline (parent, child, depth) as (
     union all
     select branches.parent, branches.child, depth + 1
     from outline join branches on branches.parent = outline.child
-    where depth < cast(coalesce(:depth, 100) as integer)
+    where depth < cast(coalesce(nullif(:depth, ''), 100) as integer)
     order by 3 desc, 2
 )
 

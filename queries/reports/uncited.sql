@@ -5,7 +5,7 @@
 with unlinked as materialized (
     select path, name, modified
     from files
-    where (:folder = '' or instr(path, coalesce(:folder, 'raw') || '/') = 1)
+    where (:folder = '.' or instr(path, coalesce(nullif(:folder, ''), 'raw') || '/') = 1)
       and not exists (select 1 from links where resolved = files.path and source != resolved)
       and not exists (select 1 from field_targets where resolved = files.path and path != resolved)
 ),

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -53,6 +54,7 @@ CASES = [
     ("hubs", {}, [("Garden.md", 2, 2), (HERBS, 2, 1), ("raw/new.md", 1, 0)]),
     ("hubs", {"top": 1}, [("Garden.md", 2, 2)]),
     ("dead-ends", {}, [("raw/new.md", 5, 1), ("raw/old.md", 1, 0), ("raw/unread.md", 1, 0)]),
+    ("tasks", {"folder": ".", "done": 1}, [("Garden.md", 9, "Rake", "Jobs")]),
     ("dead-ends", {"folder": "beds"}, []),
     ("unused-attachments", {}, [("spare.png", 2)]),
     ("tags", {}, [("home", 1), ("Home/food", 1), ("home_made", 1)]),
@@ -63,7 +65,6 @@ CASES = [
     ]),
     ("tasks", {}, [("Garden.md", 8, "Dig", "Jobs"), (BASIL, 8, "Pinch #home_made", "Up")]),
     ("tasks", {"folder": "beds"}, [(BASIL, 8, "Pinch #home_made", "Up")]),
-    ("tasks", {"done": 1}, [("Garden.md", 9, "Rake", "Jobs")]),
     ("stale", {}, [
         ("raw/old.md", "created", ago(400), 400), (BASIL, "updated", ago(300), 300),
         (HERBS, "updated", ago(100), 100),
@@ -109,9 +110,18 @@ def test_exact_rows(garden, name, parameters, rows):
 def test_plain_sqlite_agrees_with_values_unset_or_as_text(garden, name, parameters, rows):
     """The shell leaves a parameter null, and Datasette binds text."""
     query = next(query for query in garden.vault.queries() if query.name == name)
-    values = dict.fromkeys(query.parameters) | {k: str(v) for k, v in parameters.items()}
+    values = {key: str(value) for key, value in parameters.items()}
     with closing(sqlite3.connect(garden.db)) as db:
-        assert db.execute(query.sql, values).fetchall() == rows
+        for unset in (None, ""):
+            answer = db.execute(query.sql, dict.fromkeys(query.parameters, unset) | values)
+            assert answer.fetchall() == rows
+
+
+@pytest.mark.parametrize("name", ["backlinks", "neighbours", "tagged", "tree", "path"])
+def test_a_question_about_one_note_reads_no_whole_table(garden, name):
+    query = next(query for query in garden.vault.queries() if query.name == name)
+    plan = garden.rows(f"explain query plan\n{query.sql}", **dict.fromkeys(query.parameters))
+    assert not [row for row in plan if re.match(r"SCAN (TABLE )?(link|file|tag)\b", row[3])]
 
 
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs the sqlite3 shell")

@@ -6,7 +6,7 @@ from wikidb.index.connection import Index
 from wikidb.model import WikidbError
 from wikidb.parse.links import whole_link
 from wikidb.query.words import as_indexed
-from wikidb.resolve import name_key
+from wikidb.resolve import ROOT, name_key
 from wikidb.text import did_you_mean, fold
 
 _MOST_LISTED = 5
@@ -34,10 +34,10 @@ def find_file(index: Index, typed: str) -> str:
 
 
 def find_folder(index: Index, typed: str) -> str:
-    """A folder's path, from that or its name. The vault's own is ''."""
+    """A folder's path, from that or its name. The vault's own is `.`, and '' stays ''."""
     typed = as_indexed(typed).strip()
     if typed in ("", ".", "./", "/"):
-        return ""
+        return typed and ROOT
     if found := _by_path(index, typed, is_folder=True):
         return _only(found, typed, "folder")
     folders = _column(index, "select path from file where kind = 'folder' and path != '.'")

@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"[^\W_]+")
 # Left for `re` to compile on first use: each class this wide takes it milliseconds.
 _UNSPACED_RUN = f"([{_UNSPACED}]+)"
 _BESIDE_UNSPACED = rf"(?<![^\W_])[^\W_]*?[{_UNSPACED}][^\W_]*"
-_BEFORE_HANGUL = rf"(?<![^\W_]){_OTHER}+(?=[{_HANGUL}])"
+_AFTER_HANGUL = f"[{_HANGUL}]({_OTHER}+)"
 PARTICLE = (
     "(?:에서|에게|으로|부터|까지|처럼|보다|이나|이랑|한테|[은는이가을를의에와과도만로랑])"
     "[은는도만의]?"
@@ -34,7 +34,8 @@ def pieces(text: str) -> str:
     """What else to index: `DB` of `DB에`, and Chinese and Japanese as pairs of characters."""
     if text.isascii():
         return ""
-    found: list[str] = re.findall(_BEFORE_HANGUL, text)
+    # Backwards, since skipping to a syllable is far quicker than trying every word.
+    found = [word[::-1] for word in re.findall(_AFTER_HANGUL, text[::-1])]
     if re.search(_UNSPACED_RUN, text):
         for token in re.findall(_BESIDE_UNSPACED, text):
             for number, run in enumerate(re.split(_UNSPACED_RUN, token)):
