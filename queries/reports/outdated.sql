@@ -27,7 +27,9 @@ dates as materialized (
         (
             select max(date(substr(text, 1, 10))) from fields
             where path = files.path and text glob '[0-9][0-9][0-9][0-9]-*'
-              and key in ('last_reviewed', 'reviewed', 'updated', 'modified', 'last', 'date', 'created')
+              and key in (
+                  'last_reviewed', 'reviewed', 'updated', 'modified', 'last', 'date', 'created'
+              )
         ) as written
     from files where path in (select path from citations union select source from citations)
 ),

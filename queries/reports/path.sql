@@ -77,6 +77,7 @@ steps as (
 
 select
     here as "from", next as "to", step,
-    iif(exists (select 1 from links where source = here and resolved = next), 'link', 'backlink') as via
+    iif(exists (select 1 from links where source = here and resolved = next), 'link', 'backlink')
+        as via
 from steps
 order by step

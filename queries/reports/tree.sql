@@ -24,6 +24,7 @@ below (path) as (
     union
     select field_targets.path from below cross join field_targets on resolved = below.path
     where exists (select 1 from parent_fields) and key in parent_fields
+      and not exists (select 1 from notes where path = field_targets.path and is_template)
 ),
 visits as materialized (select path, row_number() over () as turn from below),
 edges as (
@@ -33,8 +34,11 @@ edges as (
     select resolved, field_targets.path, turn
     from visits cross join field_targets on resolved = visits.path
     where exists (select 1 from parent_fields) and key in parent_fields
+      and not exists (select 1 from notes where path = field_targets.path and is_template)
 ),
-branches as materialized (select parent, child, min(turn) from edges where child != :note group by child),
+branches as materialized (
+    select parent, child, min(turn) from edges where child != :note group by child
+),
 -- Depth first, so that each note is followed by its own children.
 outline (parent, child, depth) as (
     select null, :note, 0

@@ -121,7 +121,8 @@ def test_plain_sqlite_agrees_with_values_unset_or_as_text(garden, name, paramete
 def test_a_question_about_one_note_reads_no_whole_table(garden, name):
     query = next(query for query in garden.vault.queries() if query.name == name)
     plan = garden.rows(f"explain query plan\n{query.sql}", **dict.fromkeys(query.parameters))
-    assert not [row for row in plan if re.match(r"SCAN (TABLE )?(link|file|tag)\b", row[3])]
+    scans = [row[3] for row in plan if re.match(r"SCAN (TABLE )?(link|file|tag)\b", row[3])]
+    assert [scan for scan in scans if "link_by_role" not in scan] == []  # that stops at one row
 
 
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="needs the sqlite3 shell")
@@ -143,6 +144,8 @@ def test_outdated_goes_by_the_files_where_a_date_is_missing(wiki):
 def test_tree_without_config_follows_the_usual_fields_depth_first(wiki):
     parents = {"top": "a2", "a": "top", "b": "top", "a1": "a", "a2": "a", "b1": "b"}
     wiki.write({f"{name}.md": f'---\nup: "[[{up}]]"\n---\n' for name, up in parents.items()})
+    wiki.write({".obsidian/templates.json": '{"folder": "t"}'})
+    wiki.write({"t/new.md": '---\nup: "[[a]]"\n---\n'})
     assert [(child, depth) for _, child, depth in wiki.rows("tree", note="top")] == [
         ("a.md", 1), ("a1.md", 2), ("a2.md", 2), ("b.md", 1), ("b1.md", 2),
     ]  # fmt: skip

@@ -80,7 +80,7 @@ def _hint(typed: str, names: list[str]) -> str:
     from rapidfuzz import fuzz, process
 
     near = process.extract(typed, names, scorer=fuzz.ratio, processor=fold, limit=_SHORTLIST)
-    return did_you_mean(typed, [name for name, *_ in near], 3)
+    return did_you_mean(typed, [name for name, *_ in near], 3, cutoff=0.65)
 
 
 def _column(index: Index, sql: str, *parameters: object) -> list[str]:
