@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from wikidb.reconcile import Options, Record, Result, Source
 
 Answer = TypeVar("Answer")
+Values = Mapping[str, Any]  # of the `:names` in a statement
 
 
 class Vault:
@@ -108,10 +109,7 @@ class Vault:
         return self.use(lambda index: audit(index, request, self._refresh, self._visit))
 
     def query(
-        self,
-        sql: "str | Query",
-        parameters: Mapping[str, Any] | None = None,
-        limits: "Limits | None" = None,
+        self, sql: "str | Query", parameters: Values | None = None, limits: "Limits | None" = None
     ) -> list[dict[str, Any]]:
         """The rows of a read-only statement, or of the stored query with this name."""
         with self.stream(sql, parameters, limits) as rows:
@@ -119,10 +117,7 @@ class Vault:
 
     @contextmanager
     def stream(
-        self,
-        sql: "str | Query",
-        parameters: Mapping[str, Any] | None = None,
-        limits: "Limits | None" = None,
+        self, sql: "str | Query", parameters: Values | None = None, limits: "Limits | None" = None
     ) -> Iterator["Rows"]:
         """As `query`, without holding the rows in memory."""
         from wikidb.query.guard import Statement
