@@ -1,10 +1,12 @@
 """Users' globs and regular expressions, under a deadline: either can backtrack without end."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
 from wikidb.model import WikidbError
 
 _SECONDS_PER_MATCH = 1.0
+_WHOLE_FOLDER = re.compile(r"(?:\w[\w .-]*/)+\*\*")
 
 
 class Expression:
@@ -28,8 +30,11 @@ class Globs:
     """Patterns as in `.gitignore`: the last one that matches decides."""
 
     def __init__(self, lines: Iterable[str], key: str) -> None:
-        self._rules: list[tuple[Expression, bool]] = []
+        self._rules: list[tuple[Callable[[str], object], bool]] = []
         for line in lines:
+            if _WHOLE_FOLDER.fullmatch(line):  # the usual kind, which needs neither library
+                self._rules.insert(0, (re.compile(re.escape(line[:-2])).match, True))
+                continue
             from pathspec import GitIgnoreSpec
 
             origin = f"wikidb.toml: '{line}' in {key}"
@@ -41,16 +46,15 @@ class Globs:
                 raise WikidbError(f"{origin} is not a valid pattern: {error}. Mend it.") from None
             for pattern in patterns:
                 if compiled := getattr(pattern, "regex", None):
-                    self._rules.insert(
-                        0, (Expression(compiled.pattern, origin), bool(pattern.include))
-                    )
+                    expression = Expression(compiled.pattern, origin)
+                    self._rules.insert(0, (expression.matches, bool(pattern.include)))
 
     def __bool__(self) -> bool:
         return bool(self._rules)
 
     def matches(self, path: str) -> bool:
         """A folder's path ends with a slash."""
-        for expression, verdict in self._rules:
-            if expression.matches(path):
+        for matches, verdict in self._rules:
+            if matches(path):
                 return verdict
         return False

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
+from wikidb.index.inserting import insert
 from wikidb.resolve import Namesakes
 
 
@@ -61,7 +62,7 @@ class Linker:
                 if fault := _fault(key, resolved, is_ambiguous):
                     faults.append((row[0], row[1], *fault))
             links.append((*row[:-1], resolved))
-        self._db.executemany(f"insert into link values ({', '.join('?' * 14)})", links)
+        insert(self._db, "link", links)
         self._db.executemany(_INSERT_FAULT, faults)
 
     def resolve_again(self, key: str, old_ids: Iterable[int]) -> dict[int, set[int]]:

@@ -40,6 +40,20 @@ def sync(
     progress: Callable[[int, int], None] | None = None,
 ) -> SyncResult:
     """`hints` limits the look to some paths in the vault, and all that is under them."""
+    result, vanished = _sync_once(index, full, hints, follow_symlinks, progress)
+    if vanished:  # between the look and the reading
+        again, _ = _sync_once(index, False, vanished, follow_symlinks, None)
+        return result._replace(added=max(0, result.added - again.removed))
+    return result
+
+
+def _sync_once(
+    index: Index,
+    full: bool,
+    hints: Collection[str] | None,
+    follow_symlinks: bool,
+    progress: Callable[[int, int], None] | None,
+) -> tuple[SyncResult, list[str]]:
     tables = SettingsTables(index.root, index.settings)
 
     def look() -> _Plan:
@@ -49,7 +63,7 @@ def sync(
         plan, unchanged = look(), SyncResult(unchanged=index.note_count)
     if not plan.found.has_changes and not plan.state:
         _restamp_if_free(index, plan)
-        return unchanged
+        return unchanged, []
 
     from wikidb.index.update import Update
 
@@ -58,7 +72,7 @@ def sync(
             plan = look()
         found, state = plan.found, plan.state
         if not found.has_changes and not state:
-            return SyncResult(unchanged=index.note_count)
+            return SyncResult(unchanged=index.note_count), []
         if "settings" in state:
             index.set_meta("faults", json.dumps(tables.write(index.db)))
         update = Update(index, found, reclassify="settings" in state, forget="root" in state)
@@ -72,10 +86,7 @@ def sync(
         result = SyncResult(
             added - renamed, update.changed_notes, len(gone) - renamed, renamed, kept
         )
-    if update.vanished:
-        again = sync(index, hints=update.vanished, follow_symlinks=follow_symlinks)
-        return result._replace(added=max(0, result.added - again.removed))
-    return result
+    return result, update.vanished
 
 
 def _look(
@@ -122,11 +133,11 @@ def _restamp_if_free(index: Index, plan: _Plan) -> None:
     """Saves hashing these files next time, which is not worth waiting for."""
     worthwhile = [(row, entry) for row, entry in plan.found.restamped if entry.stamp is not None]
     if worthwhile:
-        from wikidb.index.update import restamp
+        from wikidb.index.files import FileTable
 
         with suppress(Busy), index.writing(wait=False):
             if _data_version(index) == plan.data_version:
-                restamp(index, worthwhile)
+                FileTable(index).restamp(worthwhile)
 
 
 def _data_version(index: Index) -> int:

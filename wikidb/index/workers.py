@@ -5,44 +5,49 @@ import the caller's main script again, which breaks any script that lacks a `__m
 """
 
 import gc
+import marshal
 import os
-import pickle
 import signal
 import sys
-from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any
 
 from wikidb.index.rules import ReadingRules
-from wikidb.model import WikidbError
 
 if TYPE_CHECKING:
+    from queue import Queue
+    from subprocess import Popen
+
     from wikidb.index.rows import Job, Rows
 
 _FILES_PER_BATCH = 100
 _BYTES_PER_BATCH = 1024 * 1024
 _BATCHES_PER_WORKER = 3  # with fewer, starting it costs more than it saves
+_BATCHES_AHEAD = 48  # that a worker may hold while the writer is busy
 _MOST_WORKERS = 8  # beyond this, the one writer cannot keep up
 
 # -I keeps the working folder, which may be a stranger's vault, off the import path.
 _COMMAND = "import sys; sys.path[:] = sys.argv[1:]; from wikidb.index.workers import serve; serve()"
 
 
-def make_rows(
+@contextmanager
+def parsing(
     root: str, rules: ReadingRules, jobs: list[tuple["Job", int]]
-) -> Iterator[tuple[int, "Rows"]]:
-    """The number of files and the rows of each batch, in order. A job comes with its size."""
-    batches = deque(_batches(jobs))
+) -> Iterator[Iterator[tuple[list["Job"], "Rows"]]]:
+    """Start on the jobs, each with its size, at once. Gives each batch with its rows, in order."""
+    batches = list(_batches(jobs))
     count = min(cores(), _MOST_WORKERS, len(batches) // _BATCHES_PER_WORKER)
-    if count > 1 and sys.executable:
-        yield from _in_workers(root, rules, batches, count)
-    if batches:
-        from wikidb.index.rows import RowMaker
-
-        maker = RowMaker(root, rules)
-        for batch in batches:
-            yield len(batch), maker.rows(batch)
+    with ExitStack() as stack:
+        workers: list[Popen[bytes]] = []
+        with suppress(OSError):
+            for _ in range(count if count > 1 and sys.executable else 0):
+                workers.append(stack.enter_context(_worker()))
+        for number, worker in enumerate(workers):
+            with suppress(OSError):
+                share = batches[number :: len(workers)]
+                _send(worker.stdin, marshal.dumps((root, tuple(rules), share)))
+        yield _answers(root, rules, batches, workers)
 
 
 def cores() -> int:
@@ -62,65 +67,78 @@ def _batches(jobs: list[tuple["Job", int]]) -> Iterator[list["Job"]]:
         yield batch
 
 
-def _in_workers(
-    root: str, rules: ReadingRules, batches: deque[list["Job"]], count: int
-) -> Iterator[tuple[int, "Rows"]]:
-    """Take batches off the queue as they are done. If a worker fails, the rest stay on it."""
-    import subprocess
+def _answers(
+    root: str, rules: ReadingRules, batches: list[list["Job"]], workers: list["Popen[bytes]"]
+) -> Iterator[tuple[list["Job"], "Rows"]]:
+    """This process does what no worker does, and so meets any error that ended one."""
+    maker = None
+    for number, batch in enumerate(batches):
+        rows = _receive(workers[number % len(workers)].stdout) if workers else None
+        if rows is None:
+            from wikidb.index.rows import RowMaker
 
-    command = [sys.executable, "-I", "-S", "-c", _COMMAND, *_import_path()]
-    workers: deque[subprocess.Popen[bytes]] = deque()
+            maker = maker or RowMaker(root, rules)
+            rows = maker.rows(batch)
+        yield batch, rows
+
+
+@contextmanager
+def _worker() -> Iterator["Popen[bytes]"]:
+    from subprocess import DEVNULL, PIPE, Popen
+
+    home, here = os.path.dirname(os.path.dirname(os.path.dirname(__file__))), os.getcwd()
+    path = [*(p for p in map(os.path.abspath, sys.path) if p != here or p == home), home]
+    command = [sys.executable, "-I", "-S", "-c", _COMMAND, *path]
+    worker = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     try:
-        for _ in range(count):
-            workers.append(
-                subprocess.Popen(
-                    command,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                )
-            )
-        for worker, batch in zip(workers, batches, strict=False):
-            _send(worker.stdin, (root, rules))
-            _send(worker.stdin, batch)
-        while batches:
-            worker = workers[0]
-            assert worker.stdout
-            rows = pickle.load(worker.stdout)
-            # A worker gets its next batch only once it has answered, so no pipe can jam.
-            if len(batches) > count:
-                _send(worker.stdin, batches[count])
-            workers.rotate(-1)
-            yield len(batches.popleft()), rows
-    except (OSError, EOFError, pickle.UnpicklingError):
-        return
+        yield worker
     finally:
-        for worker in workers:
-            worker.kill()
-            with suppress(OSError):
-                worker.communicate()
+        worker.kill()
+        with suppress(OSError):
+            worker.communicate()
 
 
-def _import_path() -> list[str]:
-    package_parent = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-    here = os.getcwd()
-    return [*(entry for entry in sys.path if entry and entry != here), package_parent]
-
-
-def _send(stream: Any, message: object) -> None:
-    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+def _send(stream: IO[bytes] | None, data: bytes) -> None:
+    assert stream
+    stream.write(len(data).to_bytes(8) + data)
     stream.flush()
 
 
+def _receive(stream: IO[bytes] | None) -> Any:
+    """None once the other side has died."""
+    assert stream
+    try:
+        return marshal.loads(stream.read(int.from_bytes(stream.read(8))))
+    except (OSError, EOFError, ValueError):
+        return None
+
+
 def serve() -> None:
-    """A worker's life: answer batches until the parent closes the pipe or dies."""
+    """A worker's life: parse its share of the batches, ahead of the parent that reads them."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)
+    root, rules, batches = _receive(sys.stdin.buffer)  # first, since the parent waits for that
+
+    from queue import Queue
+    from threading import Thread
+
     from wikidb.index.rows import RowMaker
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(2)  # the one writer must not wait for a core
     gc.freeze()
-    gc.set_threshold(50_000)
-    # On an error the parent does the work itself, and meets the same error there.
-    with suppress(EOFError, OSError, WikidbError):
-        maker = RowMaker(*pickle.load(sys.stdin.buffer))
+    done: Queue[bytes] = Queue(_BATCHES_AHEAD)
+    Thread(target=_forward, args=(done,), daemon=True).start()
+    maker = RowMaker(root, ReadingRules(*rules))
+    for batch in batches:
+        done.put(marshal.dumps(dict(maker.rows(batch))))
+    done.join()
+
+
+def _forward(done: "Queue[bytes]") -> None:
+    try:
         while True:
-            _send(sys.stdout.buffer, maker.rows(pickle.load(sys.stdin.buffer)))
+            _send(sys.stdout.buffer, done.get())
+            done.task_done()
+    finally:
+        os._exit(1)  # the parent is gone

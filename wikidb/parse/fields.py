@@ -8,6 +8,7 @@ import yaml
 from wikidb.parse import mend
 from wikidb.parse.facts import Field, Link, Note, Problem, Tag, Unreadable, Value
 from wikidb.parse.links import whole_link
+from wikidb.parse.plain_yaml import Entry
 from wikidb.parse.scalars import typed
 from wikidb.parse.yaml_nodes import MAX_DEPTH, TOO_DEEP
 from wikidb.text import nfc
@@ -19,6 +20,7 @@ _BASE_BUDGET, _BUDGET_PER_CHARACTER, _COST_PER_NODE = 1_000_000, 32, 16
 
 # Not `[[1, 2]]` or `[["a"]]`, which are nested lists on purpose.
 _BARE_LINK = re.compile(r"\[\[(?![\"'{]|[-\d. ]*,[-\d., ]*\]\])[^\[\]]+\]\]")
+_AS_WRITTEN = "|"  # the style of a list or a mapping that is taken for text
 _TAG_SEPARATOR = re.compile(r"[,\s]+")
 
 
@@ -37,6 +39,16 @@ class FieldReader:
         """Index a mapping that starts `offset` lines into the block, and return it as data."""
         self._offset = offset
         return self._mapping(root, "", None, 1)
+
+    def read_plain(self, entries: list[Entry]) -> dict[str, Any]:
+        data = {}
+        for key, is_list, scalars in entries:
+            values = [
+                self._index(key, n if is_list else None, text, line + FIRST_LINE, col + 1, style)
+                for n, (line, (text, col, style)) in enumerate(scalars)
+            ]
+            data[key] = values if is_list else values[0]
+        return data
 
     def suspects(self) -> list[Problem]:
         """One problem for each key whose intent Obsidian would miss."""
@@ -63,27 +75,32 @@ class FieldReader:
         if self.budget < 0:
             raise Unreadable("the aliases in its frontmatter expand past the limit")
         if type(content) is str:
-            return self._scalar(node, content, key, position, not node.style)
+            return self._scalar(node, content, key, position, node.style)
         if node.flow_style:
             source = self._source(node)
             if source.startswith("{{"):  # a template's placeholder
-                return self._scalar(node, source, key, position, False)
+                return self._scalar(node, source, key, position, _AS_WRITTEN)
             if source.startswith("[[") and _BARE_LINK.fullmatch(source):
                 self._suspect_bare_link(node, key)
-                return self._scalar(node, source, key, position, False)
+                return self._scalar(node, source, key, position, _AS_WRITTEN)
         if depth >= MAX_DEPTH:
             raise Unreadable(TOO_DEEP)
         if not content:
-            self._scalar(node, "", key, position, True)
+            self._scalar(node, "", key, position, "")
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key + ".", position, depth + 1)
         return [self._value(item, key, index, depth + 1) for index, item in enumerate(content)]
 
-    def _scalar(self, node: Any, text: str, key: str, position: int | None, plain: bool) -> Any:
-        note, mark = self.note, node.start_mark
-        line, col = mark.line + self._offset + FIRST_LINE, mark.column + 1
+    def _scalar(self, node: Any, text: str, key: str, position: int | None, style: str) -> Any:
+        return self._index(key, position, text, self._line(node), node.start_mark.column + 1, style)
+
+    def _index(
+        self, key: str, position: int | None, text: str, line: int, col: int, style: str
+    ) -> Any:
+        """Add one value, and return it as data. `style` is its quote, or empty if it is bare."""
+        note = self.note
         value: Value
-        value, kind = typed(text) if plain else (text, "text")
+        value, kind = (text, "text") if style else typed(text)
         if kind != "text" and self.lines[line - FIRST_LINE].startswith("!!str", col - 1):
             value, kind = text, "text"
         link = None
@@ -94,7 +111,7 @@ class FieldReader:
                     note.urls.append((line, parts[2]))
                 elif parts:
                     link, kind, text = len(note.links), "link", parts[2]
-                    note.links.append(Link(line, col + _is_quoted(node), *parts, key))
+                    note.links.append(Link(line, col + (style in ("'", '"')), *parts, key))
             elif text.startswith(("http://", "https://")) and " " not in text:
                 note.urls.append((line, text))
         role = key.lower()
@@ -170,7 +187,3 @@ class FieldReader:
         stop = end.column if end.line == start.line else None
         source: str = self.lines[start.line + self._offset][start.column : stop]
         return source
-
-
-def _is_quoted(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode) and node.style in ("'", '"')

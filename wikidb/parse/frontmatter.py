@@ -9,6 +9,7 @@ import yaml
 from wikidb.parse import mend
 from wikidb.parse.facts import Note, Problem, Unreadable
 from wikidb.parse.fields import FIRST_LINE, FieldReader
+from wikidb.parse.plain_yaml import read_plain
 from wikidb.parse.yaml_nodes import HANDLER, MAX_FRONTMATTER_BYTES
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -19,6 +20,18 @@ def read_frontmatter(note: Note, block: str) -> None:
     if len(block) * 4 > MAX_FRONTMATTER_BYTES and len(block.encode()) > MAX_FRONTMATTER_BYTES:
         raise Unreadable("its frontmatter is larger than the limit of 1 MiB")
     reader = FieldReader(note, block)
+    if (entries := read_plain(block)) is not None:
+        data, problem = reader.read_plain(entries), None
+    else:
+        data, problem = _read_yaml(reader, block)
+    note.frontmatter = _to_json(data)
+    note.frontmatter_status = "invalid" if problem else "valid"
+    note.problems += reader.suspects()
+    if problem:
+        note.problems.append(problem)
+
+
+def _read_yaml(reader: FieldReader, block: str) -> tuple[dict[str, Any], Problem | None]:
     data: dict[str, Any] = {}
     problem = None
     try:
@@ -33,11 +46,7 @@ def read_frontmatter(note: Note, block: str) -> None:
     if reader.duplicate and not problem:
         line, key = reader.duplicate
         problem = Problem("invalid", line, None, f"the key '{key}' is given twice")
-    note.frontmatter = _to_json(data)
-    note.frontmatter_status = "invalid" if problem else "valid"
-    note.problems += reader.suspects()
-    if problem:
-        note.problems.append(problem)
+    return data, problem
 
 
 def _salvage(reader: FieldReader, data: dict[str, Any], error: yaml.YAMLError) -> Problem:
