@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from wikidb.query.show import NoteDetails
     from wikidb.query.stored import Query
     from wikidb.reconcile import Options, Record, Result, Source
+    from wikidb.starter.proposal import Proposal
 
 Answer = TypeVar("Answer")
 Values = Mapping[str, Any]  # of the `:names` in a statement
@@ -215,6 +216,12 @@ class Vault:
 
         require_threshold(threshold)
         return self.use(find)
+
+    def propose_config(self) -> "Proposal":
+        """The text of a wikidb.toml that fits the vault. Nothing is written."""
+        from wikidb.starter.proposal import propose
+
+        return self.use(propose)
 
     def settings(self) -> Settings:
         """The config as it is on disk now."""

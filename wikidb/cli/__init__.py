@@ -23,6 +23,7 @@ COMMANDS = (
     "search",
     "show",
     "schema",
+    "init",
     "sync",
     "status",
     "mcp",
