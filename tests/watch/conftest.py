@@ -22,9 +22,15 @@ def start(wiki):
 
 
 @pytest.fixture
-def watch(start):
+def watch(wiki, start):
     """Starts a watcher that goes by events alone, and waits until it is ready."""
-    return lambda *more, **options: start("-f", "jsonl", *NO_WALKS, *more, **options).ready()
+
+    def watch(**options):
+        wiki.vault.sync()  # here it takes a fraction of the time
+        wiki.vault.close()
+        return start("-f", "jsonl", *NO_WALKS, **options).ready()
+
+    return watch
 
 
 @pytest.fixture

@@ -10,10 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from typer.testing import CliRunner
+
 from tests.consistency import views
 from tests.wiki import COMMAND
 from wikidb import Finding, Vault
 from wikidb.checks.known import key_of
+from wikidb.cli import build_app
 
 PATIENCE = 60  # seconds. Only a failing test waits that long
 NO_WALKS = ("--interval", "3600")  # or a walk would make up for an event that was mishandled
@@ -67,9 +70,10 @@ class Running:
         self._taken = 0
 
     def ready(self, **options):
-        with fresh_index(self.wiki.root) as fresh:
-            notes, findings = self._first = notes_and_findings(fresh, **options)
-        assert self.next() == {"event": "ready", "notes": notes, "findings": findings.total()}
+        event = self.next()
+        with Vault(self.wiki.root, db=self.wiki.db, auto_sync=False) as as_it_is:
+            notes, findings = self._first = notes_and_findings(as_it_is, **options)
+        assert event == {"event": "ready", "notes": notes, "findings": findings.total()}
         return self
 
     def kill(self):
@@ -136,6 +140,12 @@ def subjects(findings, check="broken-link"):
     return [(f["path"], f["subject"]) for f in findings if f["check"] == check]
 
 
+def invoke(wiki, *arguments):
+    """A command in this process, which saves starting one."""
+    place = ["--vault", str(wiki.root), "--db", str(wiki.db)]
+    app = build_app([arguments[0]])
+    return CliRunner().invoke(app, [*arguments, *place], catch_exceptions=False)
+
+
 def watcher_status(wiki):
-    done = wiki.run("status", "--format", "json", "--no-sync", "--vault", wiki.root, cwd=None)
-    return json.loads(done.stdout)["watcher"]
+    return json.loads(invoke(wiki, "status", "--format", "json", "--no-sync").stdout)["watcher"]

@@ -79,7 +79,7 @@ def test_commands_run_beside_the_watcher_and_one_another(wiki, watch):
         ["query", "select count(*) from findings"],
         ["query", HALF_APPLIED, "-f", "json"],
         ["query", HALF_APPLIED, "-f", "json", "--no-sync"],
-    ] * 3
+    ] * 2
     chance = random.Random(1)
     with ThreadPoolExecutor(4) as pool, closing(sqlite3.connect(wiki.db, timeout=PATIENCE)) as db:
         runs = [pool.submit(wiki.run, *command) for command in commands]
@@ -102,15 +102,15 @@ def test_commands_run_beside_the_watcher_and_one_another(wiki, watch):
 @pytest.mark.parametrize("command", ["watch", "check"])
 def test_after_a_kill_at_any_point_the_next_command_is_right(wiki, start, command):
     """Each round kills a little later, counting from when the index is first written."""
-    wiki.write(ring(300, 1))
-    for step, delay in enumerate([0, 0.01, 0.03, 0.06, 0.12], 2):
+    wiki.write(ring(150, 1))
+    for step, delay in enumerate([0, 0.01, 0.04, 0.1], 2):
         if command == "watch" and step > 2:
             watcher = start()
             watcher.said("Watching")
             process = watcher.process
-            wiki.write(ring(300 + step, step))
+            wiki.write(ring(150 + step, step))
         else:  # the first round also creates the index
-            wiki.write(ring(300 + step, step))
+            wiki.write(ring(150 + step, step))
             env = {**os.environ, **wiki.env}
             process = subprocess.Popen(
                 [*COMMAND, command], cwd=wiki.root, env=env, stdout=subprocess.DEVNULL

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from tests.index.test_incremental import CONFIG, Editor
 from tests.watch.running import subjects
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
@@ -211,6 +212,21 @@ def test_a_symlinked_folder_changes_under_both_names(garden, watch):
     watcher = watch()
     garden.write({"herbs/Basil.md": "[[Nowhere]]"})
     watcher.settle()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="has names that differ only in case")
+@pytest.mark.parametrize("seed", range(2))
+def test_the_events_of_random_changes_add_up_to_a_full_check(wiki, watch, seed):
+    editor = Editor(wiki, seed)
+    wiki.write({"wikidb.toml": CONFIG, "terms.md": "## L1\n- herb\n"})
+    for _ in range(16):
+        editor.create()
+    watcher = watch()
+    for _ in range(8):
+        for _ in range(editor.pick([1, 2, 5])):
+            editor.change()
+            editor.pick([wiki.vault.sync, wiki.vault.check, lambda: None])()
+        watcher.settle()
 
 
 def test_polling(garden, start):

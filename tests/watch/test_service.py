@@ -13,12 +13,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.watch.running import PATIENCE, eventually, watcher_status
+from tests.watch.running import PATIENCE, eventually, invoke, watcher_status
 from tests.wiki import COMMAND
+from wikidb import WikidbError
 from wikidb.watch.background import Log
 from wikidb.watch.presence import Files
 
-on_posix = pytest.mark.skipif(os.name == "nt", reason="needs signals or a pseudo-terminal")
+on_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX")
 pytestmark = pytest.mark.usefixtures("start")  # it ends any watcher that a test leaves
 
 
@@ -29,7 +30,7 @@ def test_detach_status_and_stop(garden):
     status = watcher_status(garden)
     assert (started.returncode, status["state"], status["mode"]) == (0, "running", "events")
     assert f"pid {status['pid']}" in started.stdout
-    assert f"running (pid {status['pid']}, events)" in garden.run("status").stdout
+    assert f"running (pid {status['pid']}, events)" in invoke(garden, "status").stdout
 
     for second in (["watch"], ["watch", "--detach"]):
         refused = garden.run(*second)
@@ -41,7 +42,7 @@ def test_detach_status_and_stop(garden):
     eventually(lambda: "fixed  Home.md:1:26: broken-link" in log.read_text(encoding="utf-8"))
     assert log.parent == garden.db.parent
 
-    assert garden.run("watch", "--stop").stdout.startswith("Stopped the watcher")
+    assert invoke(garden, "watch", "--stop").stdout.startswith("Stopped the watcher")
     assert watcher_status(garden)["state"] == "stopped"
     again = garden.run("watch", "--stop")
     assert (again.returncode, again.stdout[:21]) == (0, "No watcher is running")
@@ -66,7 +67,7 @@ def test_status_and_stop_work_while_the_config_is_broken(garden, watch):
     status = garden.run("status")
     assert status.returncode == 2
     assert re.search("watcher +running.*\nwatch error +wikidb.toml is not valid", status.stdout)
-    assert garden.run("watch", "--stop").returncode == 0
+    assert invoke(garden, "watch", "--stop").exit_code == 0
     watcher.wait()
 
 
@@ -77,8 +78,8 @@ def test_after_a_crash_status_is_true_and_stop_signals_nobody(garden, watch):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         record.write_text(json.dumps({**json.loads(record.read_text()), "pid": bystander.pid}))
         assert watcher_status(garden)["state"] == "crashed"
-        assert "not running" in garden.run("status").stdout
-        assert garden.run("watch", "--stop").stdout.startswith("No watcher")
+        assert "not running" in invoke(garden, "status").stdout
+        assert invoke(garden, "watch", "--stop").stdout.startswith("No watcher")
         bystander.communicate(b"\n")
     assert bystander.returncode == 0
     assert watcher_status(garden)["state"] == "stopped"
@@ -101,7 +102,7 @@ def test_stop_reaches_a_watcher_that_waits_its_turn(garden, watch):
         other.execute("begin immediate")
         garden.write({"Gone.md": ""})
         watcher.said("Waiting for another process")
-        assert garden.run("watch", "--stop").returncode == 0
+        assert invoke(garden, "watch", "--stop").exit_code == 0
         watcher.wait()
 
 
@@ -147,11 +148,8 @@ def test_a_closed_pipe_ends_it_quietly(garden):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--detach", "--stop"], "only one"),
-        (["--detach", "-f", "jsonl"], "log is text"),
         (["--select", "broken-lnk"], "Did you mean 'broken-link'"),
         (["--select", "orphan"], "anything to check"),
-        (["--interval", "nan"], "--interval"),
         (["--vault", "nowhere"], "does not exist"),
         (["--detach", "--preset", "nothing"], "no preset"),
     ],
@@ -160,6 +158,29 @@ def test_what_keeps_it_from_starting(garden, arguments, words):
     done = garden.run("watch", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--detach"], "only one"),
+        (["-f", "json"], "Did you mean 'jsonl'"),
+        (["--interval", "nan"], "--interval must be"),
+    ],
+)
+def test_options_that_make_no_sense(wiki, arguments, words):
+    with pytest.raises(WikidbError, match=words):
+        invoke(wiki, "watch", "--stop", *arguments)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux says where the output goes")
+def test_output_into_a_note_is_refused(garden):
+    with open(garden.root / "Findings.md", "w") as note:
+        done = subprocess.run(
+            [*COMMAND, "watch"], cwd=garden.root, env={**os.environ, **garden.env},
+            stdout=note, stderr=subprocess.PIPE, timeout=PATIENCE,
+        )  # fmt: skip
+    assert (done.returncode, b"goes to a note" in done.stderr) == (2, True)
 
 
 def test_the_text_for_a_person(garden, start):

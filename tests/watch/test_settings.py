@@ -107,3 +107,10 @@ def test_findings_that_the_baseline_accepts_are_followed_too(garden, watch):
     watcher.said("baseline.json accepts")
     garden.write({"Gone.md": ""})
     assert subjects(watcher.next()["fixed"]) == [("Home.md", "Gone")]
+
+
+def test_a_check_that_reads_the_clock_runs_while_nothing_changes(garden, start):
+    garden.write({OWN: "select 'Home.md' as path, strftime('%H:%M:%f', 'now') as subject"})
+    watcher = start("-f", "jsonl", "--interval", "0.2")
+    event = watcher.next("checked")
+    assert [finding["check"] for finding in event["fixed"] + event["new"]] == ["own", "own"]

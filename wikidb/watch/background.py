@@ -4,9 +4,12 @@ import io
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from wikidb.watch.display import DATE_AND_TIME
 
 MOST_LOG_BYTES = 1024 * 1024
 
@@ -45,19 +48,21 @@ def leave_terminal(log: Path) -> None:
     for stream in (sys.stdout, sys.stderr):
         os.dup2(nowhere, stream.fileno())
     os.close(nowhere)
-    sys.stdout = sys.stderr = Log(log)
+    sys.stdout, sys.stderr = Log(log), Log(log, adds_time=True)
 
 
 class Log(io.TextIOBase):
     """A file that is moved to `NAME.1` when it is full."""
 
-    def __init__(self, path: Path, limit: int = MOST_LOG_BYTES) -> None:
-        self._path, self._limit = path, limit
+    def __init__(self, path: Path, limit: int = MOST_LOG_BYTES, adds_time: bool = False) -> None:
+        self._path, self._limit, self._adds_time = path, limit, adds_time
         self._unfinished = ""
 
     def write(self, text: str) -> int:
         lines, newline, self._unfinished = (self._unfinished + text).rpartition("\n")
         if newline:
+            if self._adds_time:
+                lines = f"{time.strftime(DATE_AND_TIME)} {lines}"
             with suppress(OSError):  # there is nowhere else to tell of it
                 self._append(lines.encode(errors="backslashreplace")[: self._limit - 1] + b"\n")
         return len(text)

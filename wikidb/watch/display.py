@@ -11,6 +11,8 @@ from wikidb.model import SEVERITIES, Finding
 from wikidb.text import counted, printable
 from wikidb.watch.events import Change, Changed, Event, Ready, Recovered, Totals
 
+DATE_AND_TIME = "%Y-%m-%d %H:%M:%S"
+
 _MOST_FINDINGS = 50  # new ones in an event, and fixed ones
 _MOST_PATHS = 3
 
@@ -20,7 +22,7 @@ class Display:
         """As in `check`, findings at the level info are only counted, unless they were selected."""
         self._out, self._root, self._paint = out, root, painter(out)
         self._listed = SEVERITIES if lists_info else SEVERITIES[:-1]
-        self._clock = "%H:%M:%S" if out.isatty() else "%Y-%m-%d %H:%M:%S"
+        self._clock = "%H:%M:%S" if out.isatty() else DATE_AND_TIME
 
     def show(self, event: Event) -> None:
         if isinstance(event, Ready):

@@ -46,6 +46,7 @@ class Notifier:
     def __init__(self, root: Path, folders: Collection[str], own_files: Collection[str]) -> None:
         """Events on `own_files` are dropped: answering our own writing would never end."""
         self._root, self._own_files = root, own_files
+        self._git = os.path.join(root, ".git", "")
         self.folders = set(folders)  # those whose watches are known to be good
         try:
             # To ignore denied permissions would be to ignore running out of watches too.
@@ -97,8 +98,12 @@ class Notifier:
             raise KeyboardInterrupt
         if isinstance(events, str):
             return set()
-        git = os.path.join(self._root, ".git", "")
-        return {e for e in events if e[1] not in self._own_files and not e[1].startswith(git)}
+        return {event for event in events if not self._is_noise(*event)}
+
+    def _is_noise(self, change: int, path: str) -> bool:
+        # Windows calls a folder modified at each save in it.
+        is_echo = os.name == "nt" and change == Change.modified and os.path.isdir(path)
+        return is_echo or path in self._own_files or path.startswith(self._git)
 
 
 def _is_mid_save(path: str) -> bool:

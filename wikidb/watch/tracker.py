@@ -26,6 +26,7 @@ _NEVER = -1  # a revision before all others
 # A check that reruns whole holds up the next save, so it waits for a lull, though not for ever.
 # Both are multiples of the time that it last took.
 _LULL, _PATIENCE = 2, 30
+_REST = 1000  # likewise, before one that reads the clock is run on an unchanged index
 
 
 @dataclass
@@ -37,6 +38,7 @@ class _Run:
     tried: int = _NEVER
     count: int = 0
     seconds: float = 0.0
+    ended_at: float = -inf
     error: str | None = None
     stale_since: float | None = None
 
@@ -87,7 +89,8 @@ class Tracker:
         store = self._open(index, prepare)
         now = time.monotonic()
         for run in self._runs.values():
-            if run.check.reads_clock or run.tried < store.changed_at(run.check):
+            is_rested = run.check.reads_clock and now > run.ended_at + _REST * run.seconds
+            if is_rested or run.tried < store.changed_at(run.check):
                 run.stale_since = run.stale_since or now
         quick = [run for run in self._runs.values() if run.stale_since and run.is_quick]
         # Ours share a transaction, so that one event holds a change and all that it caused.
@@ -142,7 +145,8 @@ class Tracker:
             self._follow(index, store, [run])
         except WikidbError as error:
             run.error, run.tried, run.stale_since = str(error), revision, None
-        run.seconds = time.monotonic() - started
+        run.ended_at = time.monotonic()
+        run.seconds = run.ended_at - started
 
     def _follow(self, index: Index, store: Store, runs: list[_Run]) -> None:
         checks = choose_checks(index, self._catalogue, [run.check.id for run in runs])

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterator
+from contextlib import nullcontext
 from math import inf
 from pathlib import Path
 
@@ -109,13 +110,11 @@ class Watcher:
 
     def _look(self, paths: set[str]) -> None:
         # The hints of a look that failed are lost, so the next one has none to go by.
-        if self._blocked or EVERYWHERE in paths or len(paths) > _MOST_HINTS:
-            self._subscription.is_outdated = True
-            with self._walks.walking():
-                self._vault.sync()
-        else:
-            self._vault.sync(hints=paths)
-        self._vault.use_checks(self._recheck)
+        is_walk = bool(self._blocked) or EVERYWHERE in paths or len(paths) > _MOST_HINTS
+        self._subscription.is_outdated |= is_walk
+        with self._walks.walking() if is_walk else nullcontext():
+            self._vault.sync(hints=None if is_walk else paths)
+            self._vault.use_checks(self._recheck)
         self._blocked = None
 
     def _recheck(self, index: Index, prepare: Prepare) -> None:
