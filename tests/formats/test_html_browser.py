@@ -167,7 +167,7 @@ def test_ten_thousand_findings_are_drawn_in_parts_and_all_searched(show, wiki):
 def test_a_pass_with_no_hierarchy_and_a_nonsense_address(show, wiki):
     page = show(written(wiki.write({"a.md": "Fine."})), "#view=tree&sort=x&severity=x&lang=x")
     expect(page.locator(".status")).to_have_text("Pass")
-    expect(page.locator(".empty")).to_have_text("Nothing needs fixing")
+    expect(page.locator(".empty")).to_have_text("Nothing to report")
     expect(page.locator(".tabs button")).to_have_count(1)
 
 

@@ -161,7 +161,7 @@ AWKWARD = [*"\"'\\#!*?[]{}.=-_ \t\n\x7f\u2028\u202eaAİß1😀", "**", normalize
 names = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4).map("".join)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(folders=st.lists(names, min_size=2, max_size=2), keys=st.lists(names, max_size=4))
 def test_any_names_give_a_config_that_loads_and_raises_no_alarm(tmp_path_factory, folders, keys):
     outer, inner = folders

@@ -28,7 +28,7 @@ WORDS = {
     "blocked": ("The checks could not run", "검사를 실행하지 못했습니다"),
     "findings": ("{} finding|{} findings", "{}건 발견"),
     "in-files": ("{} in {1} file|{} in {1} files", "파일 {1}개에서 {}"),
-    "nothing-to-fix": ("Nothing needs fixing", "고칠 것이 없습니다"),
+    "nothing-found": ("Nothing to report", "보고할 항목이 없습니다"),
     "scanned": ("{} note checked|{} notes checked", "노트 {}개 검사"),
     "scope": ("Scope: {}", "범위: {}"),
     "high": ("High", "높음"),

@@ -24,7 +24,7 @@ function findingsView(findings) {
 }
 
 function nothingToShow() {
-  return el("p.empty.card", {}, say(isFiltered() ? "no-match" : "nothing-to-fix"));
+  return el("p.empty.card", {}, say(isFiltered() ? "no-match" : "nothing-found"));
 }
 
 function fileCard(path, findings) {

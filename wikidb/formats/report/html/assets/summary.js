@@ -8,14 +8,14 @@ function verdict() {
     dateStyle: "medium",
     timeStyle: "short",
   });
-  const facts = [!isBlocked && say("scanned", report.scanned), say("scope", report.scope), written];
+  const facts = [!isBlocked && say("scanned", report.scanned), say("scope", report.scope)];
   return el(`section.verdict.card.${report.verdict}`, {},
     el("div.outcome", {},
       el("span.seal", { "aria-hidden": true }, MARKS[report.verdict]),
       el("div", {},
         el("p.status", { title: report.verdict }, say(report.verdict)),
         el("h2", {}, isBlocked ? say("blocked") : headline()),
-        el("p.facts", {}, facts.filter(Boolean).join(" · ")))),
+        el("p.facts", {}, facts.map((fact) => fact && `${fact} · `), el("time", {}, written)))),
     isBlocked
       ? el("p.reason", {}, report.reason)
       : el("div.tiles", { role: "group", "aria-label": say("severity") }, SEVERITIES.map(tile)),
@@ -26,7 +26,7 @@ function verdict() {
 function headline() {
   const counted = infoLeads ? report.findings : faults;
   const files = new Set(counted.map((finding) => finding.path)).size;
-  return files ? say("in-files", say("findings", counted.length), files) : say("nothing-to-fix");
+  return files ? say("in-files", say("findings", counted.length), files) : say("nothing-found");
 }
 
 function tile(severity) {
