@@ -4,6 +4,7 @@ python -m benchmarks.generate FOLDER NOTES
 """
 
 import random
+import shutil
 import sys
 from itertools import accumulate
 from pathlib import Path
@@ -19,6 +20,17 @@ _LAYOUT = (
     + [("raw/daily-notes", "daily-note")] * 20
     + [("wiki/concepts", "concept")] * 30
 )
+
+
+def scratch_vault(scratch: Path, source: str) -> Path:
+    """A vault in `scratch` that may be changed: a copy of one, or a number of generated notes."""
+    vault = scratch / "vault"
+    if source.isdigit():
+        write_vault(vault, int(source))
+    else:
+        without_git = shutil.ignore_patterns(".git")
+        shutil.copytree(source, vault, ignore=without_git, copy_function=shutil.copyfile)
+    return vault
 
 
 def write_vault(folder: Path, notes: int, seed: int = 1) -> None:

@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 def _own_environment(monkeypatch, tmp_path):
     """No test may touch the real cache, or depend on how it was started."""
     monkeypatch.setenv("XDG_CACHE_HOME", os.fspath(tmp_path / "cache"))
+    monkeypatch.setenv("WIKIDB_TRACEBACK", "1")
     for name in ("WIKIDB_DB", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
 

@@ -99,3 +99,11 @@ def test_version_status_sync_and_explain(wiki):
 def test_completion(wiki):
     words = {"_WIKIDB_COMPLETE": "complete_bash", "COMP_WORDS": "wikidb che", "COMP_CWORD": "1"}
     assert wiki.run(env=words).stdout == "check\n"
+
+
+def test_one_endless_call_of_a_function_is_stopped_too(wiki):
+    needle = "printf('%.*c', 20000000, 'a') || 'b'"
+    sql = f"select instr(printf('%.*c', 40000000, 'a'), {needle}) as path"
+    done = wiki.write({"a.md": "", ".wikidb/checks/slow.sql": sql}).run("check", "--timeout", "0.1")
+    assert done.returncode == 2
+    assert "limit of 0.1 seconds" in done.stderr

@@ -10,7 +10,7 @@ from wikidb.checks.wording import Sentence
 from wikidb.config import CONFIG_FILE, Settings
 from wikidb.config.settings import NEEDS, CheckSettings
 from wikidb.index.connection import Index
-from wikidb.model import SEVERITIES, Finding, WikidbError
+from wikidb.model import LANGUAGES, SEVERITIES, Finding, WikidbError
 from wikidb.query.sql_file import SqlFile, bundled_files, vault_files
 from wikidb.text import did_you_mean
 
@@ -86,7 +86,7 @@ class Check(NamedTuple):
         if template := template or self.says("message", lang):
             return Sentence(template, {**finding.detail, **finding._asdict()})
         summary = self.says("summary", lang) or self.id
-        is_own = finding.message not in ("", self.says("summary"))
+        is_own = finding.message not in ("", *(self.says("summary", each) for each in LANGUAGES))
         return Sentence("{text}", {"text": finding.message if is_own else summary})
 
     def require_sound(self) -> None:

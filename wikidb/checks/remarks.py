@@ -13,7 +13,7 @@ from wikidb.index.connection import Index
 _MOST_NAMES = 20
 
 # Each in English and in Korean.
-_SENTENCES = {
+SENTENCES = {
     "preset-config": (
         "Preset `{preset}`, as wikidb.toml says.",
         "wikidb.toml에 지정된 `{preset}` 프리셋을 적용했습니다.",
@@ -122,7 +122,7 @@ def remark(key: str, lang: str, **values: Any) -> Sentence:
             values[name] = f"{value:,}"
         elif isinstance(value, list) and len(value) > _MOST_NAMES:
             values[name] = [*value[:_MOST_NAMES], "…"]
-    return Sentence(_SENTENCES[key][lang == "ko"], values)
+    return Sentence(SENTENCES[key][lang == "ko"], values)
 
 
 class Remarks(NamedTuple):

@@ -17,12 +17,10 @@ from wikidb.checks.report import Request
 from wikidb.checks.runner import Prepare
 from wikidb.checks.snapshot import write_snapshot
 from wikidb.checks.store import Store
-from wikidb.config import CONFIG_FILE
+from wikidb.config import CONFIG_FILE, obsidian
 from wikidb.disk import STATE_FOLDER, cause, is_inside, read_inside
 from wikidb.index.connection import Index
 from wikidb.model import WikidbError
-
-_OBSIDIAN_FILES = ("app.json", "templates.json", "plugins/templater-obsidian/data.json")
 
 
 class Past(NamedTuple):
@@ -86,7 +84,7 @@ def _lend_settings(today: Index, copy: Path) -> None:
     """Supply those that the commit lacks, as they may be untracked or new."""
     checks = load_checks(today.root, today.settings).values()
     own_checks = [check.file.origin for check in checks if not check.file.is_bundled]
-    for name in (CONFIG_FILE, *(f".obsidian/{file}" for file in _OBSIDIAN_FILES), *own_checks):
+    for name in (CONFIG_FILE, *obsidian.FILES, *own_checks):
         path = copy / name
         if is_inside(copy, path) and not os.path.lexists(path):
             with suppress(WikidbError, FileExistsError, NotADirectoryError):

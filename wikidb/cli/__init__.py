@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from wikidb.cli.streams import configure_streams, say
+from wikidb.cli.streams import configure_streams, discard_results, say
 from wikidb.disk import cause
 from wikidb.model import VERSION, WikidbError
+from wikidb.query import stall
 
 # In the order of the help.
 COMMANDS = (
@@ -34,6 +35,7 @@ COMMANDS = (
 def main() -> None:
     configure_streams()
     gc.set_threshold(50_000)  # a run makes many objects and hardly a cycle
+    stall.end_process = _end_at_once
     # Importing every command would cost more than a whole check of a small vault.
     named = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
@@ -41,13 +43,32 @@ def main() -> None:
             build_app(named or list(COMMANDS))(prog_name="wikidb")
         finally:
             sys.stdout.flush()
-    except WikidbError as error:
-        say(str(error), "error")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if isinstance(error, OSError):
+            discard_results()  # or Python would try to flush them again
+        say(_explain(error), "error")
         sys.exit(2)
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        say(f"Cannot use {error.filename or 'the output'}: {cause(error)}. Mend that.", "error")
-        sys.exit(2)
+    finally:
+        gc.freeze()  # spares the collections at exit
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, WikidbError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"Cannot use {error.filename or 'the output'}: {cause(error)}. Mend that."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Exclude the largest notes in wikidb.toml, or free some."
+    if os.environ.get("WIKIDB_TRACEBACK"):
+        raise error
+    return f"wikidb has a bug: {error!r}. Please report what it prints with WIKIDB_TRACEBACK=1."
+
+
+def _end_at_once(message: str) -> None:
+    say(message, "error")
+    os._exit(2)
 
 
 def build_app(names: list[str]) -> typer.Typer:
@@ -55,7 +76,7 @@ def build_app(names: list[str]) -> typer.Typer:
         no_args_is_help=True,
         rich_markup_mode=None,  # it would eat [[brackets]]
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_wikidb)
     for name in names:

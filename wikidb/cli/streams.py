@@ -35,7 +35,11 @@ def results() -> Iterator[TextIO]:
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_results()
+
+
+def discard_results() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class ProgressBar:

@@ -12,6 +12,7 @@ _TEMPLATE_SETTINGS = {
     "templates.json": "folder",
     "plugins/templater-obsidian/data.json": "templates_folder",
 }
+FILES = tuple(f".obsidian/{file}" for file in ("app.json", *_TEMPLATE_SETTINGS))
 
 
 def read_obsidian_settings(root: Path) -> Obsidian:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from functools import cache
 from itertools import groupby
 
 from wikidb.parse.anchors import Anchors
@@ -11,7 +12,9 @@ _DOUBTFUL = """
     from link cross join file on id = resolved_id
     where anchor is not null and not commented and file.kind = 'note' and {narrowed}
       and (instr(anchor, '#') or not exists (
-          select 1 from heading where heading.file_id = resolved_id and text = anchor
+          -- A shortcut for the usual case. The limit keeps it from being quadratic.
+          select 1 from (select text from heading where heading.file_id = resolved_id limit 50)
+          where text = anchor
       ))
       and not exists (
           select 1 from problem where problem.file_id = resolved_id and kind = 'unreadable'
@@ -39,10 +42,11 @@ def judge_anchors(db: sqlite3.Connection, file_ids: set[int] | None) -> None:
     faults = []
     for target_id, links in groupby(db.execute(sql, parameters), key=lambda row: row[0]):
         anchors = _anchors_of(db, target_id)
+        has, closest = cache(anchors.has), cache(anchors.closest)
         for _, file_id, seq, anchor, kind in links:
-            if not anchors.has(anchor, kind):
+            if not has(anchor, kind):
                 cause = "block" if anchor.rpartition("#")[2].startswith("^") else "heading"
-                faults.append((file_id, seq, cause, anchors.closest(anchor, kind)))
+                faults.append((file_id, seq, cause, closest(anchor, kind)))
     db.executemany(
         "insert into link_fault (file_id, seq, fault, cause, replacement)"
         " values (?, ?, 'anchor', ?, ?)",

@@ -12,6 +12,7 @@ from wikidb.parse.fields import FIRST_LINE, FieldReader
 from wikidb.parse.plain_yaml import read_plain
 from wikidb.parse.yaml_nodes import HANDLER, MAX_FRONTMATTER_BYTES
 
+_MOST_FAULTS = 1000  # past which the block is no frontmatter worth salvaging
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -53,12 +54,15 @@ def _salvage(reader: FieldReader, data: dict[str, Any], error: yaml.YAMLError) -
     """Index the entries that parse alone, and describe the first that does not."""
     lines = reader.lines
     mended_lines = list(lines)
-    first_fault = None
+    first_fault, faults = None, 0
     for start, stop in _entries(lines):
         entry = lines[start:stop]
         root, fault = _load(entry)
         if fault:
             first_fault = first_fault or _describe(fault, start, len(entry))
+            faults += 1
+            if faults > _MOST_FAULTS:
+                break
             mended_lines[start:stop] = _mend_entry(entry)
             root, _ = _load([mend.quote_links(line) for line in entry])
         if isinstance(root, yaml.MappingNode):

@@ -5,15 +5,18 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from math import inf
 from typing import Any, NamedTuple
 
 from wikidb.index.recovery import error_code
 from wikidb.model import WikidbError
+from wikidb.query import stall
 from wikidb.query.hints import explain_error
 
 MOST_SECONDS, MOST_ROWS = 30.0, 5_000_000
 LONGEST_VALUE = 64 * 1024 * 1024
-_STEPS_PER_TICK = 1000
+_STEPS_PER_TICK, _STEPS_PER_TICK_UNTIMED = 1000, 100_000
+_GRACE_SECONDS = 2
 
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE}
 _PRAGMAS = {"data_version", "table_info", "table_xinfo", "table_list"}
@@ -45,7 +48,7 @@ class Statement:
         self._parameters = dict(parameters) if isinstance(parameters, Mapping) else parameters or {}
         self._tables: set[str] = set()
         self._was_refused = False
-        self._seconds_left, self._deadline = self._limits.seconds, float("inf")
+        self._seconds_left, self._deadline = self._limits.seconds, inf
 
     def tables(self) -> set[str]:
         """The tables and views that the statement reads. It is not run."""
@@ -59,7 +62,7 @@ class Statement:
     @contextmanager
     def rows(self) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
         """The names of the columns, and the rows as they come."""
-        with self._fenced():
+        with self._fenced(), stall.watching(self._is_stalled, self._too_long()):
             cursor = self._timed(self._db.execute, self._sql)
             try:
                 if cursor.description is None:
@@ -89,16 +92,22 @@ class Statement:
         except (ValueError, OverflowError, MemoryError) as error:
             raise BadSql(f"The SQL or a parameter cannot be used: {error}. Mend it.") from None
         finally:
-            self._seconds_left = self._deadline - time.monotonic()
+            self._seconds_left, self._deadline = self._deadline - time.monotonic(), inf
+
+    def _is_stalled(self) -> bool:
+        return time.monotonic() > self._deadline + _GRACE_SECONDS
+
+    def _too_long(self) -> str:
+        return (
+            f"Stopped at the limit of {self._limits.seconds:g} seconds. "
+            "Look for a recursion or a join without end, or raise it with --timeout."
+        )
 
     def _translate(self, error: sqlite3.Error) -> BaseException:
         if error_code(error) == sqlite3.SQLITE_INTERRUPT:
             if time.monotonic() < self._deadline:
                 return KeyboardInterrupt()  # raised in the progress handler, which swallows it
-            return BadSql(
-                f"Stopped at the limit of {self._limits.seconds:g} seconds. "
-                "Look for a recursion or a join without end, or raise it with --timeout."
-            )
+            return BadSql(self._too_long())
         if self._was_refused or str(error).startswith("cannot modify"):
             return BadSql("SQL here may only read. Write one `select`; to change a note, edit it.")
         if error_code(error) in _FAULTS_OF_THE_INDEX:
@@ -112,7 +121,8 @@ class Statement:
         longest = db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
         # `mode=ro` and `query_only` are not enough: `vacuum into` writes a file in spite of both.
         db.set_authorizer(self._authorize)
-        db.set_progress_handler(lambda: time.monotonic() > self._deadline, _STEPS_PER_TICK)
+        steps = _STEPS_PER_TICK if self._limits.seconds < inf else _STEPS_PER_TICK_UNTIMED
+        db.set_progress_handler(lambda: time.monotonic() > self._deadline, steps)
         try:
             yield
         finally:

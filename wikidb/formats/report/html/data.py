@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wikidb.checks.catalogue import Check
-from wikidb.checks.remarks import _SENTENCES
+from wikidb.checks.remarks import SENTENCES
 from wikidb.checks.report import BLOCKED, Report
 from wikidb.checks.wording import Quoting, Sentence
 from wikidb.formats.focus import focus_facts
@@ -20,7 +20,7 @@ from wikidb.vault import Vault
 
 Prose = list[str]  # plain text and code, by turns
 
-_TRANSLATIONS = {template: pair for pair in _SENTENCES.values() for template in pair}
+_TRANSLATIONS = {template: pair for pair in SENTENCES.values() for template in pair}
 
 
 def page_data(report: Report, vault: Vault) -> dict[str, Any]:
@@ -71,8 +71,6 @@ def _check(check: Check) -> dict[str, Any]:
 
 def _finding(report: Report, finding: Finding, excerpts: Excerpts) -> dict[str, Any]:
     check = report.checks[finding.check]
-    if finding.message == check.says("summary", report.lang):
-        finding = finding._replace(message="")  # it has no message of its own to keep
     members = {
         "check": finding.check,
         "severity": finding.severity,

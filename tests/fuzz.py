@@ -1,0 +1,97 @@
+"""Fuzzing what reads users' files, with atheris. It is run by hand: `make fuzz`.
+
+python -m tests.fuzz TARGET [libFuzzer's options]
+
+A parser may raise nothing, and a command nothing but WikidbError.
+"""
+
+import contextlib
+import io
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["wikidb"]):
+    from tests.wiki import EXAMPLE, REPOSITORY, Wiki
+    from wikidb import Limits, WikidbError
+    from wikidb.checks import audit, baseline  # noqa: F401
+    from wikidb.checks.report import Request
+    from wikidb.duplicates.shingles import paragraphs
+    from wikidb.formats.report import diff, markdown
+    from wikidb.parse.note import parse_file
+    from wikidb.parse.taxonomy import parse_taxonomy
+    from wikidb.reconcile import Source
+
+WORDS = [
+    "[[", "]]", "![[", "](", "%%", "$$", "```", "<!--", "-->", "---\n", "\n## ", "\n- ", "\n> ",
+    "|", "|---|", "#", "^", "::", "tags: ", "&a ", "*a", "!!", "{{", "\\u", "\r", "한", "→",
+]  # fmt: skip
+
+
+def note(wiki, data):
+    facts = parse_file(data)
+    repr(vars(facts)).encode()
+    facts.frontmatter.encode()  # SQLite takes no lone surrogate
+    paragraphs(data.decode(errors="replace"))
+
+
+def canvas(wiki, data):
+    parse_file(data, "canvas")
+
+
+def taxonomy(wiki, data):
+    parse_taxonomy(data.decode(errors="replace").replace("\r", ""))
+
+
+def proposals(wiki, data):
+    wiki.vault.reconcile([Source("stdin", data.decode(errors="replace"))]).as_json()
+
+
+def checking(path):
+    def target(wiki, data):
+        report = wiki.write({path: data}).vault.audit(Request(limits=Limits(1, 10_000)))
+        for formatter in (markdown, diff):
+            formatter.write(report, wiki.vault, io.TextIOWrapper(io.BytesIO(), "utf-8"))
+
+    return target
+
+
+BASELINE = b'{"version": 1, "findings": [{"check": "orphan", "path": "a.md", "count": 2}]}'
+NOTES = list(EXAMPLE.rglob("*.md"))
+TARGETS = {
+    "note": (note, NOTES),
+    "canvas": (canvas, [b'{"nodes": [{"type": "file", "file": "a.md", "subpath": "#b"}]}']),
+    "taxonomy": (taxonomy, [EXAMPLE / "rules/tag-taxonomy.md"]),
+    "proposals": (proposals, list((REPOSITORY / "examples/proposals").iterdir())),
+    "vault": (checking("raw/branch-notes/stamp-api.md"), NOTES),
+    "config": (checking("wikidb.toml"), list((REPOSITORY / "wikidb/config/presets").iterdir())),
+    "sql": (checking(".wikidb/checks/a.sql"), list((REPOSITORY / "queries/checks").iterdir())),
+    "baseline": (checking(".wikidb/baseline.json"), [BASELINE]),
+}
+
+
+def main():
+    target, seeds = TARGETS[sys.argv[1]]
+    folder = Path(tempfile.mkdtemp(prefix="wikidb-fuzz-"))
+    wiki, corpus, words = Wiki(folder), folder / "corpus", folder / "words"
+    shutil.copytree(EXAMPLE, wiki.root, dirs_exist_ok=True)
+    corpus.mkdir()
+    for number, seed in enumerate(seeds):
+        (corpus / str(number)).write_bytes(seed if isinstance(seed, bytes) else seed.read_bytes())
+    spelt = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)
+    words.write_text("".join(f'"{word}"\n' for word in spelt))
+
+    def run(data):
+        with contextlib.suppress(WikidbError), contextlib.redirect_stderr(io.StringIO()):
+            target(wiki, data)
+
+    options = [f"-dict={words}", f"-artifact_prefix={folder}/", "-timeout=20", *sys.argv[2:]]
+    atheris.Setup([sys.argv[0], str(corpus), *options], run)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
