@@ -56,6 +56,8 @@ followups:
         ("in.yaml", "a:\n  - &x {content: One rule}\n  - {<<: *x, content: Two rules}\n"),
         ("in.json", '{\n\t"a": ["One rule", {"content": "Two rules"}]\n}'),
         ("in.json", '["One rule", "Two rules",]'),
+        ("in.json", '```\n["One rule", "Two rules"]\n```\n'),
+        ("in.md", "- One\n  rule\n- Two rules\n"),
         ("in.md", "---\ntags: [x]\n---\n# Ideas\n\nSome prose.\n\n* One rule\n* Two rules\n"),
         ("in.md", '1. One rule\n\n```json\n{"a": ["Two rules"]}\n```\n'),
         ("stdin", "Here it is:\n\n```yaml\na: [One rule, Two rules]\n```\n"),
@@ -74,6 +76,12 @@ def test_every_shape_gives_the_same_items(name, text):
 )
 def test_what_yaml_would_bend_stays_as_written(text):
     assert texts(f"a:\n  - {text}\n") == [text]
+
+
+def test_a_sentence_outside_any_list_is_reported():
+    warnings = []
+    items("a: [One rule]\nb: Use the shared runner\nsummary: What we found", warn=warnings.append)
+    assert [warning.split("`")[1] for warning in warnings] == ["b"]
 
 
 def test_a_tag_lost_to_a_yaml_comment_is_reported():

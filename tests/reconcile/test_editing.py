@@ -26,6 +26,7 @@ def update(content, **keys):
         ("*   a\n\n*   b\n", None, "*   a\n\n*   b\n\n*   New\n"),
         ("# T\n\n## Release\n\nx\n", None, "# T\n\n## Release\n\nx\n\n## Rules\n\n- New\n"),
         ("# T\n\nNever:\n\n- a\n", None, "# T\n\n- New\n\nNever:\n\n- a\n"),
+        ("Never:\n- a\n\nAlso.\n\n- b\n", None, "Never:\n- a\n\nAlso.\n\n- b\n- New\n"),
         ("## A\n- a\n## B\n", "## a", "## A\n- a\n- New\n\n## B\n"),
         ("## A\n\n### A1\n\n- a\n", "A", "## A\n\n- New\n\n### A1\n\n- a\n"),
         ("A\n-\n\nx\n\n---\n\n## B\n", "A", "A\n-\n\nx\n\n- New\n\n---\n\n## B\n"),
@@ -129,6 +130,15 @@ def test_an_update_that_contradicts_needs_allow_delete(desk):
     assert desk.text() == before
     desk.apply(proposal, allow_delete=True)
     assert desk.text() == before.replace("Never", "Always")
+
+
+def test_the_update_that_lost_does_not_win_the_next_apply(desk):
+    proposals = (
+        "a: [{content: Indent with tabs, action: update, authority: lint}]\n"
+        "b: [{content: Indent with spaces, action: update}]"
+    )
+    desk.apply(proposals, allow_delete=True)
+    assert desk.apply(proposals, allow_delete=True)["outcomes"] == ["already_written", "dropped"]
 
 
 def test_replacing_a_section_needs_allow_delete(desk):

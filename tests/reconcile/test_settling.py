@@ -174,6 +174,7 @@ def test_a_tie_withholds_that_pair_alone(desk):
         ),
         ("Close the file handle", "Close the socket handle", "needs_review"),
         ("Use type hints", "Use type hints for functions", "merged_items"),
+        ("Use type hints for functions", "Use type hints", "merged_items"),
     ],
 )
 def test_a_decision_settles_or_overrules(desk, first, second, listed_in, choice, counts):

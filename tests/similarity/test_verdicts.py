@@ -50,6 +50,7 @@ def test_duplicates_merge(a, b):
         ("Retry 3 times", "Retry 5 times"),
         ("Prefer lists over tuples", "Prefer tuples over lists"),
         ("Lint before building", "Build before linting"),
+        ("Listen on port 80", "Listen on port 8080"),
         ("Use npm", "Use bun"),
         ("Set the theme to solarized", "Set the theme to nord"),
         ("Pin versions. Use tabs.", "Use spaces. Sign commits."),
@@ -85,6 +86,7 @@ def test_a_doubt_keeps_both_for_review(a, b):
     [
         ("Close issue 41", "Close issue 42"),
         ("Automate Step 4", "Automate Step 5"),
+        ("Defrost freezer 2", "Defrost freezer 3"),
         ("Plan the Q1 roadmap", "Plan the Q2 roadmap"),
         ("Pay the March rent", "Pay the April rent"),
         ("1월 정산 완료", "2월 정산 완료"),

@@ -93,8 +93,9 @@ def _write_patch(patch: bytes, out: TextIO) -> None:
 
 
 def _to_yaml(data: dict[str, Any]) -> str:
-    # The emitter in C is several times faster, and not every build of PyYAML has it.
-    dumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    # The emitter in C is several times faster, but it escapes emoji, and not every build has it.
+    is_fit = yaml.__with_libyaml__ and max(to_json(data)) <= "\uffff"
+    dumper: Any = yaml.CSafeDumper if is_fit else yaml.SafeDumper
     text: str = yaml.serialize(_node(data), Dumper=dumper, allow_unicode=True, width=1 << 30)
     # YAML leaves the marks that reorder a line as they are. By now they are inside quotes.
     return "\n".join(map(printable, text.split("\n")))

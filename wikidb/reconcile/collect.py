@@ -23,6 +23,7 @@ _KNOWN_KEYS = {
 _TYPE_OF_TEXT = {"task": "task", "pattern": "automation"}
 _ACTIONS = ("append", "update", "replace")
 _ACTION_SPELLINGS = dict.fromkeys(("add", "create", "insert"), "append")
+_REPORT_KEYS = ("title", "summary", "description", "note", "notes", "context", "agent", "source")
 _OTHER_KEYS = ("id", "file", "section", "action", "priority", "category", "authority", "evidence")
 
 
@@ -66,6 +67,10 @@ class _Collector:
                     self._read_key(key, entries)
         elif key in _KNOWN_KEYS:
             self._read_entry(key, value, {})
+        elif isinstance(value, str) and key not in _REPORT_KEYS and len(value.split()) > 2:
+            self._warn(
+                f"{self._name}: `{key}` was left out. If it is a proposal, put it in a list."
+            )
 
     def _read_entry(self, key: str, entry: Any, shared: dict[str, Any]) -> None:
         """`shared` holds the keys of the entry whose `rules` this one is among."""

@@ -23,6 +23,7 @@ class Conflicts:
         self._decisions, self._allow_delete = decisions, allow_delete
         self._rivals: dict[Group, dict[Group, Verdict]] = defaultdict(dict)
         self._strength: dict[Group, Strength] = {}
+        self._support: dict[Entry, str] = {}
         # Rivals that a decision keeps side by side.
         self.tolerated: list[list[Group]] = []
         for group in groups.all():
@@ -33,8 +34,10 @@ class Conflicts:
                         self._rivals[rival].setdefault(group, verdict)
 
     def settle(self, find_support: FindSupport) -> list[Issue]:
-        support = find_support([m for group in self._rivals for m in group.members])
-        self._strength = {group: _strength(group, support) for group in self._rivals}
+        self._support = find_support([m for group in self._rivals for m in group.members])
+        for group in self._rivals:
+            written = Strength(Rank.HOUSE_RULE, 0, group.keeper.place)
+            self._strength[group] = written if group.is_written else self._claimed(group)
         subjects = self._subjects()
         subjects += [[group] for group in self._groups.all() if len(_by_priority(group)) > 1]
         subjects.sort(key=lambda subject: min(g.order for g in subject if g.members))
@@ -43,6 +46,17 @@ class Conflicts:
             settle = self._settle_priority if len(subject) == 1 else self._settle_subject
             issues.append(settle(f"conflict-{number:03}", subject))
         return issues
+
+    def _claimed(self, group: Group) -> Strength:
+        """What the group's items have in their favour. A source that repeats itself counts once."""
+        items = [member.item for member in group.members if member.item]
+        by_source: dict[tuple[str, str], int] = defaultdict(int)
+        for item in items:
+            source = item.origin, item.agent
+            by_source[source] = max(by_source[source], item.claim.occurrences)
+        place = min((self._support[m] for m in group.members if m in self._support), default=None)
+        rank = Rank.OFFICIAL if place else max(item.claim.rank for item in items)
+        return Strength(rank, sum(by_source.values()), place)
 
     def _subjects(self) -> list[list[Group]]:
         """The groups that conflicts join: three values of one setting are one conflict."""
@@ -89,6 +103,10 @@ class Conflicts:
         written = [rival.keeper for rival in self._rivals[group] if rival.is_written]
         paths = {member.path for member in group.members if member.may_swap}
         is_allowed = all(e.path in paths and len(e.wording.statements) == 1 for e in written)
+        # A line that another item asks for has that item's authority against an update.
+        backed = (rival for rival in self._rivals[group] if rival.is_written and rival.members)
+        if any(self._claimed(rival).order >= self._strength[group].order for rival in backed):
+            return False
         return not group.is_written and bool(written) and is_allowed
 
     def _by_authority(self, issue: Issue, subject: list[Group], chosen: Group | None) -> list[str]:
@@ -162,20 +180,6 @@ class Conflicts:
 
 
 _UPDATED = "The update takes the written line's place, as --allow-delete permits."
-
-
-def _strength(group: Group, support: dict[Entry, str]) -> Strength:
-    if group.is_written:
-        return Strength(Rank.HOUSE_RULE, 0, group.keeper.place)
-    items = [member.item for member in group.members if member.item]
-    # A source that repeats itself counts once.
-    by_source: dict[tuple[str, str], int] = defaultdict(int)
-    for item in items:
-        source = item.origin, item.agent
-        by_source[source] = max(by_source[source], item.claim.occurrences)
-    place = min((support[member] for member in group.members if member in support), default=None)
-    rank = Rank.OFFICIAL if place else max(item.claim.rank for item in items)
-    return Strength(rank, sum(by_source.values()), place)
 
 
 def _by_priority(group: Group) -> list[Entry]:

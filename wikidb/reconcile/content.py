@@ -31,7 +31,15 @@ def split_content(content: str, section: str | None) -> list[Piece]:
         return _bullets(blocks, outline, section)
     text = "\n".join(outline.lines[blocks[0].start :])
     is_sentence = len(blocks) == 1 and blocks[0].kind == "paragraph"
-    return [Piece(text, not is_sentence, section)]
+    return [Piece(_unwrapped(text) if is_sentence else text, not is_sentence, section)]
+
+
+def _unwrapped(text: str) -> str:
+    """One paragraph as one line: its breaks are only where the proposal's file wrapped it."""
+    blocks = Outline(text, has_frontmatter=False).blocks if "\n" in text else []
+    if [block.kind for block in blocks] != ["paragraph"]:
+        return text
+    return " ".join(line.strip() for line in text.split("\n"))
 
 
 def _is_only_lists(blocks: list[Block], outline: Outline) -> bool:
@@ -50,6 +58,6 @@ def _bullets(blocks: list[Block], outline: Outline, section: str | None) -> list
     for block in blocks:
         heading = block.text if block.kind == "heading" else heading
         for start, end in block.bullets:
-            if text := bullet_text(outline.lines[start:end]):
+            if text := _unwrapped(bullet_text(outline.lines[start:end])):
                 pieces.append(Piece(text, False, section or heading, heading if section else None))
     return pieces

@@ -98,12 +98,24 @@ class Groups:
         )
         for other, verdict in duplicates:
             if other.item is None and verdict.second_covers:
-                return self.of(other)
+                return self._refining(other, entry) or self.of(other)
             group = self._of.get(other) if other.item else None
             if group and group.keeper is other and self._may_join(entry, group):
                 return group
-        refined = (other for other, _ in duplicates if other.item is None)
+        # Whole new sentences are worth adding even beside a line that repeats one of the others.
+        refined = (
+            other
+            for other, _ in duplicates
+            if other.item is None
+            and (entry.may_swap or len(entry.wording.statements) == len(other.wording.statements))
+        )
         return Group(entry, refines=next((o for o in refined if could_replace(entry, o)), None))
+
+    def _refining(self, written: Entry, entry: Entry) -> Group | None:
+        """The group that the entry would join if that line were not written yet."""
+        groups = (self._of.get(other) for other in entry.related(*DUPLICATES))
+        refining = (g for g in groups if g and g.refines is written and g.keeper in entry.verdicts)
+        return next((group for group in refining if self._may_join(entry, group)), None)
 
     def _may_join(self, entry: Entry, group: Group) -> bool:
         keeper = group.keeper
@@ -113,7 +125,7 @@ class Groups:
         if len(named) > 1 and named.isdisjoint(self._house_rules):
             return False  # each of those files asked for it
         verdict = entry.verdicts[keeper]
-        if verdict.first_covers:
+        if verdict.first_covers or not verdict.second_covers:
             return verdict.second_covers
         # Or one would fall, or prevail, in a conflict that only the other has.
         return entry.related("conflict").keys() == keeper.related("conflict").keys()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from wikidb.reconcile.authority import Claim
 
@@ -36,7 +37,7 @@ class Item:
 
 
 def read_priority(value: str) -> str | None:
-    return _PRIORITY_OF.get(value.strip().lower())
+    return _PRIORITY_OF.get(normalize("NFKC", value).strip(" .").lower())
 
 
 def split_priority(text: str) -> tuple[str, str | None]:

@@ -22,6 +22,7 @@ _INLINE_TAGS = ("Emphasis", "Strong", "Link", "Image")
 _KINDS = {"Heading": "heading", "List": "list", "Paragraph": "paragraph", "CodeBlock": "code"}
 _LEAD = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$))*")
 _CHECKBOX = re.compile(r"\[(.)\](?:[ \t]+|$)")
+_LEADS_IN = re.compile(r"[:：][*_]{0,3}$|^\*\*[^*]+\*\*$")  # a colon, or bold type as a heading
 _BLOCK_ID = re.compile(r"\s+\^[A-Za-z0-9-]+$")
 
 MARKER = re.compile(r"( {0,3})([-*+]|\d{1,9}[.)])([ \t]+|$)")
@@ -59,6 +60,7 @@ class Outline:
         self.passages: list[Passage] = []
         self.code: list[tuple[int, int]] = []
         self.body_start = 0
+        self._heading = ""
         if has_frontmatter:
             _, body, first_line = split_note(text)
             self.body_start = min(first_line - 1, len(self.lines))
@@ -133,7 +135,7 @@ class Outline:
         if open_tags[-1] == "Heading":
             text = " ".join(self._data[run[0] : run[1]].decode().split())
             if len(open_tags) == 1:
-                self.blocks[-1].text = lead_ins[0] = text
+                self.blocks[-1].text = lead_ins[0] = self._heading = text
             self.passages.append(Passage("heading", start, end, text, "", "", None, ""))
             return
         first = self.lines[start]
@@ -152,10 +154,10 @@ class Outline:
                 lead_in=lead_ins[-2] if is_bullet else "",
             )
         )
-        if is_bullet or (len(open_tags) == 1 and text.rstrip("*_").endswith((":", "："))):
+        if is_bullet:
             lead_ins[-1] = text
-        elif len(open_tags) == 1 and text.startswith("**") and text.endswith("**"):
-            lead_ins[0] = text  # bold type in place of a heading
+        elif len(open_tags) == 1:
+            lead_ins[0] = text if _LEADS_IN.search(text) else self._heading
 
     def _is_commented(self, offset: int) -> bool:
         return self._prose is not None and bool(self._prose.is_commented(offset))

@@ -121,16 +121,19 @@ class Placer:
     def _place_for_bullets(self, heading: Block | None, end: int) -> tuple[int, Block | None]:
         outline = self._outline
         joined = last_list(outline, heading)
-        if joined is None:
-            blocks = own_blocks(outline, heading)
-            is_ruled_off = blocks and set(outline.lines[blocks[-1].start].strip()) in ({"-"}, {"*"})
-            return (self._after_text(blocks[-1].start) if is_ruled_off else end), None
-        lead_in = next((p.lead_in for p in outline.passages if p.start == joined.start), "")
+        blocks = own_blocks(outline, heading)
+        if joined:
+            lead_in = next((p.lead_in for p in outline.passages if p.start == joined.start), "")
+        else:
+            lead_in = outline.lines[blocks[-1].start] if blocks else ""
         if self._matcher.is_ban(lead_in) and lead_in != (heading.text if heading else None):
-            # At the end of a list under "Never:", a rule would turn into its opposite.
+            # In a list under "Never:", a rule would turn into its opposite.
             above = heading or outline.title
             return (above.end if above else outline.body_start), None
-        return joined.bullets[-1][1], joined
+        if joined:
+            return joined.bullets[-1][1], joined
+        is_ruled_off = set(lead_in.strip()) in ({"-"}, {"*"})
+        return (self._after_text(blocks[-1].start) if is_ruled_off else end), None
 
     def _new_section(self, section: _Section) -> list[str]:
         parts = [[heading_line(section.name or "", section.level)]]

@@ -83,7 +83,10 @@ def _fate(entry: Entry, plan: Plan, merge_id: str | None, listed: set[str]) -> d
     group = plan.groups.of(entry)
     keeper = group.keeper
     outcome: str
-    if group.state != "stands":
+    refined = entry.verdicts.get(group.refines) if group.refines and not group.replaces else None
+    if group.refines and refined and refined.second_covers:
+        outcome, reasoning = "already_written", f"It is already written in {group.refines.place}."
+    elif group.state != "stands":
         outcome, reasoning = group.state, group.reason
     elif has_new_priority(group) and entry.priority == group.priority:
         outcome, reasoning = "updated", f"It makes {keeper.place} {group.priority} priority."

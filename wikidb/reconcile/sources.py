@@ -85,7 +85,8 @@ def load_data(text: str, name: str, warn: Warn, is_json: bool) -> list[Any]:
 
 def _format(name: str, text: str) -> str:
     extension = PurePath(name).suffix.lower()
-    if extension in (".md", ".markdown"):
+    # An agent often wraps its answer in a fence, whatever the file is called.
+    if extension in (".md", ".markdown") or text.lstrip().startswith("```"):
         return "markdown"
     if extension == ".json" or text.lstrip().startswith(("{", "[")):
         return "json"
@@ -108,9 +109,15 @@ def _from_markdown(text: str, name: str, warn: Warn) -> list[Any]:
         elif block.kind == "list":
             rules = [bullet_text(outline.lines[start:end]) for start, end in block.bullets]
             documents.append([{"section": section, "rules": rules}])
-        elif block.kind == "code" and block.text in ("yaml", "yml", "json"):
+        elif block.kind == "code" and _holds_data(block.text, lines, len(outline.blocks)):
             is_closed = len(lines) > 1 and lines[-1].lstrip().startswith(("```", "~~~"))
             # The blank lines keep an error's line number true to the file.
             inside = "\n" * (block.start + 1) + "\n".join(lines[1 : -1 if is_closed else None])
             documents += load_data(inside + "\n", name, warn, is_json=block.text == "json")
     return documents
+
+
+def _holds_data(language: str, lines: list[str], blocks: int) -> bool:
+    """A fence that names no language counts if it is all that there is."""
+    is_alone = not language and blocks == 1 and lines[0].startswith("```")
+    return is_alone or language in ("yaml", "yml", "json")

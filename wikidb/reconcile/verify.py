@@ -62,7 +62,10 @@ def _clashes(
     for path, document in documents.read.items() if drafts else ():
         draft = by_path.get(path)
         for entry in written_entries(draft.after if draft else document, matcher, False):
-            is_added = draft and entry.passage and draft.is_added[entry.passage.start]
+            passage = entry.passage
+            is_added = draft and passage and draft.is_added[passage.start]
+            if is_added and passage and passage.kind == "heading":
+                continue  # it may be only the name of a section
             entry.sight = {path, *documents.house_rules}
             (added if is_added else old).append(entry)
     entries = added + old

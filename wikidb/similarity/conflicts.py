@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wikidb.similarity.pair import Pair, quoted
 from wikidb.similarity.statement import Statement
-from wikidb.similarity.words import Word
+from wikidb.similarity.words import Word, is_adverb
 
 _OTHER_ANSWER = "another answer"
 _USING = ("use", "사용", "쓰다")
@@ -210,7 +210,14 @@ def _rules_out(pair: Pair, point: Opposition) -> bool:
         return True
     if a.is_negative or pair.either_has("permit"):  # both can be forbidden, or allowed
         return False
-    if a.is_verb or b.is_verb or a.kind == "order" or a.stem in pair.lexicon.own_choices:
+    is_manner = is_adverb(a) or is_adverb(b)
+    if (
+        a.is_verb
+        or b.is_verb
+        or is_manner
+        or a.kind == "order"
+        or a.stem in pair.lexicon.own_choices
+    ):
         return True
     return _is_chosen(pair, pair.short, a) and _is_chosen(pair, pair.long, b)
 

@@ -28,7 +28,7 @@ def mark_english(words: list[Word], lexicon: Lexicon) -> None:
 
 
 def _clauses(words: list[Word], lexicon: Lexicon) -> Iterator[tuple[str, list[Word]]]:
-    scope = "main"
+    scope = "condition" if words and words[0].form == "to" else "main"  # "To undo it, …"
     clause: list[Word] = []
     for position, word in enumerate(words):
         ahead = words[position + 1 : position + 3]

@@ -71,6 +71,7 @@ class Lexicon:
         self.classifiers = self._concepts(_listed("classifiers"))
         self.adverbs = self._concepts(_listed("adverbs"))
         self.places = self._concepts(_listed("places"))
+        self.measures = self._concepts(_listed("measures"))
         self.calendar = self._concepts(_listed("calendar"))
         self.periods = {self.concept(word): amount for word, amount in _table("periods").items()}
         self.slots = {self.concept(verb): roles.split() for verb, roles in _table("slots").items()}

@@ -13,6 +13,9 @@ from wikidb.similarity.verdict import DEFAULT_THRESHOLD, EXACT, Verdict, compare
 from wikidb.similarity.wording import Wording, combine
 
 _NEAREST = 4
+# Past these a text is a document, not a rule, and is compared for equality only.
+_LONGEST_TEXT = 20_000
+_MOST_SENTENCES = 200
 # Up to this many pairs a model is shown them all, even those with no word in common.
 _FEW_PAIRS = 400
 
@@ -36,9 +39,14 @@ class Matcher:
     def wording(self, passages: Iterable[tuple[str, str]], verbatim: Iterable[str] = ()) -> Wording:
         """Each passage comes with its lead-in: under "Never:", "log keys" forbids it."""
         found = []
-        for text, lead_in in passages:
+        passages = list(passages)
+        is_short = sum(len(text) for text, _ in passages) <= _LONGEST_TEXT
+        split = [(sentences(text), lead_in) for text, lead_in in passages] if is_short else []
+        if not is_short or sum(len(parts) for parts, _ in split) > _MOST_SENTENCES:
+            return Wording((), frozenset((*verbatim, "\n".join(text for text, _ in passages))))
+        for parts, lead_in in split:
             is_banned = self.is_ban(lead_in)
-            for sentence in sentences(text):
+            for sentence in parts:
                 statement = self._statement(sentence)
                 if is_banned and statement.kinds.isdisjoint(("not", "ban")):
                     banned = f"{sentence.rstrip('.')} 금지" if statement.is_korean else None

@@ -22,11 +22,20 @@ def mark_noun_runs(words: list[Word], lexicon: Lexicon) -> None:
             and run[-2].shape in ("code", "literal")
         ):
             run.pop().kind = "filler"
+        if len(run) > 1 and _is_label(run[-2], run[-1], lexicon):
+            run[-1].kind = "name"
         for word in run[:-1]:
             word.head = run[-1].stem
             # "The March invoice" names one invoice; "pay in March" sets a time.
             if word.stem in lexicon.calendar or _YEAR_OR_MONTH.fullmatch(word.text):
                 word.kind = "name"
+
+
+def _is_label(noun: Word, number: Word, lexicon: Lexicon) -> bool:
+    """ "Freezer 3" names a thing; "port 80" and "Java 21" choose one."""
+    is_common = noun.kind == "content" and noun.text.islower() and noun.stem not in lexicon.choices
+    is_bare = number.shape == "number" and number.text.isdecimal()
+    return is_bare and is_common and noun.stem not in lexicon.measures
 
 
 def _runs(words: list[Word], lexicon: Lexicon) -> Iterator[list[Word]]:

@@ -78,6 +78,8 @@ def analyse(text: str, lexicon: Lexicon) -> Statement:
         if word.kind in _NEGATED_VERBS:
             stem = lexicon.concept(_NEGATED_VERBS[word.kind][is_korean])
             light_verbs.append(replace(word, stem=stem))
+        elif word.kind == "preposition" and word.form.startswith(("go", "live", "belong")):
+            light_verbs.append(replace(word, stem=lexicon.concept("put")))  # tests go in tests/
         elif word.is_verb and word.stem in lexicon.light and word.kind not in BANS:
             light_verbs.append(word)
         elif word.kind in (*CONTENT, "turning"):

@@ -23,6 +23,8 @@ class Verdict(NamedTuple):
     bar_for_model: float | None = None
 
     def flipped(self) -> "Verdict":
+        if self.first_covers == self.second_covers:
+            return self
         return self._replace(first_covers=self.second_covers, second_covers=self.first_covers)
 
 
@@ -66,8 +68,10 @@ def compare(
 
 def _names_differ(pair: Pair) -> bool:
     sides = pair.missing, pair.extra
+    # "Deploy to staging" and "use the staging key" choose a place, and are not about one.
+    chosen = ("to", "") if any(verb.stem == "use" for verb in pair.short.light_verbs) else ("to",)
     return all(any(word.kind == "name" for word in side) for side in sides) or all(
-        any(word.stem in pair.lexicon.places and word.role != "to" for word in side)
+        any(word.stem in pair.lexicon.places and word.role not in chosen for word in side)
         for side in sides
     )
 
