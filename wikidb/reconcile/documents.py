@@ -109,6 +109,8 @@ class Documents:
         folder = self._root / ".claude/rules"
         if is_inside(self._root, folder):
             names += sorted(p.relative_to(self._root).as_posix() for p in folder.rglob("*.md"))
+        else:
+            self._warn(".claude/rules leads outside the vault, so its rules were not compared.")
         names = [name for name in names if (self._root / name).is_file()]
         for name in [name for name in names if not is_inside(self._root, self._root / name)]:
             self._warn(f"{name} leads outside the vault, so its rules were not compared.")

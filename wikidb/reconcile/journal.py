@@ -31,7 +31,7 @@ from wikidb.reconcile.writing import (
     sync_folder,
 )
 
-_AS_IT_WAS = "Every note is as it was. Free some space or mend the permissions, and run again."
+_AS_IT_WAS = "Every note is as it was. Run again once that is settled."
 _UNFINISHED = "Mend that, then run `wikidb undo` to put every note back."
 
 
@@ -45,9 +45,6 @@ def apply_changes(
     root: Path, changes: list[Change], as_read: Mapping[str, bytes | None], sources: list[str]
 ) -> Record:
     """Write the changes, unless any file in `as_read` has changed since. Hold the lock."""
-    for path, data in as_read.items():
-        if read_inside(root, path) != data:
-            raise WikidbError(f"{path} changed after it was read. Nothing was written; run again.")
     require_writable(root, (change.path for change in changes))
     above = {folder for change in changes for folder in Path(change.path).parents}
     record = Record(
@@ -60,8 +57,8 @@ def apply_changes(
     journal = history_folder(root) / JOURNAL
     try:
         # It holds copies of notes, which may be private.
-        replace_files(root, {journal.relative_to(root).as_posix(): record.encode()}, 0o600)
-        replace_files(root, {change.path: change.after for change in changes})
+        replace_files(root, {journal.relative_to(root).as_posix(): record.encode()}, mode=0o600)
+        replace_files(root, {change.path: change.after for change in changes}, as_read)
         _rename(journal, record_file(root, record.id))
     except WikidbError as error:
         try:
@@ -153,7 +150,7 @@ def _edited_since(root: Path, record: Record) -> str | None:
 
 def _roll_back(root: Path, record: Record) -> None:
     written = [c for c in record.changes if read_inside(root, c.path) == c.after]
-    replace_files(root, {change.path: change.before for change in written})
+    replace_files(root, {c.path: c.before for c in written}, {c.path: c.after for c in written})
     remove_drafts((root / change.path).parent for change in record.changes)
     remove_if_empty(root / folder for folder in record.new_folders)
     journal = history_folder(root) / JOURNAL

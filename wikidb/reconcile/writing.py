@@ -7,8 +7,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from wikidb.disk import cause
+from wikidb.disk import cause, read_inside
 from wikidb.model import WikidbError
+
+Contents = Mapping[str, bytes | None]  # by path; None for no file
 
 # The leading dot keeps a draft out of the index. The vault's lock keeps the names unique.
 _DRAFT = ".wikidb-draft-{}.tmp"
@@ -22,14 +24,23 @@ def require_writable(root: Path, paths: Iterable[str]) -> None:
             raise WikidbError(f"{path} is read-only, so nothing was changed. Make it writable.")
 
 
-def replace_files(root: Path, contents: Mapping[str, bytes | None], mode: int = 0o666) -> None:
-    """Give each file its bytes, or remove it for None. `mode` is for new files."""
+def _require_unchanged(root: Path, as_read: Contents) -> None:
+    for path, data in as_read.items():
+        if read_inside(root, path) != data:
+            raise WikidbError(f"{path} changed after it was read.")
+
+
+def replace_files(
+    root: Path, contents: Contents, as_read: Contents | None = None, mode: int = 0o666
+) -> None:
+    """Give each file its bytes, unless one of `as_read` has changed. `mode` is for new files."""
     drafts = {path: (root / path).with_name(_DRAFT.format(n)) for n, path in enumerate(contents)}
     path = ""
     try:
         for path, data in contents.items():
             if data is not None:
                 _write_draft(drafts[path], root / path, data, mode)
+        _require_unchanged(root, as_read or {})  # as late as can be
         for path, data in contents.items():
             if data is None:
                 (root / path).unlink(missing_ok=True)

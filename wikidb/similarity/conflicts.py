@@ -104,7 +104,9 @@ def _opposition(pair: Pair, a: Word, b: Word) -> str | None:
         if a.stem in sets and not sets[a.stem].isdisjoint(sets.get(b.stem, ())):
             return "another choice"
     if a.shape == b.shape == "literal" and a.role in _PLACES and b.role in _PLACES:
-        return "another place" if pair.short.light_verbs or pair.long.light_verbs else None
+        # A thing is kept in one place, but can be added to many.
+        is_kept = any(verb.stem in lexicon.slots for verb in (*pair.short.verbs, *pair.long.verbs))
+        return "another place" if is_kept else None
     return None
 
 
