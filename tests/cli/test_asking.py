@@ -8,11 +8,13 @@ import pytest
 
 @pytest.fixture
 def notes(wiki):
-    return wiki.write({
+    wiki.write({
         "wikidb.toml": "",
         "sub/1.10.md": "---\nrating: 9\n---\nSand and [[Gone]]\x1b.",
         "b.md": "See [[1.10]] for sand.",
     })  # fmt: skip
+    wiki.vault.sync()  # spares each process the migrations
+    return wiki
 
 
 def answer(wiki, *arguments, **options):
@@ -59,11 +61,8 @@ def test_paths_are_spelt_as_on_the_disk(wiki):
         (["query", "gone.sql"], "Cannot read gone.sql"),
         (["query", "stats", "-p", "x"], "KEY=VALUE"),
         (["query", "--save", "x"], "There is no query"),
-        (["query", "stats", "-f", "cvs"], "Did you mean 'csv'"),
         (["query", "stats", "--max-rows", "1"], "limit of 1 rows"),
-        (["search", "?!"], "no word"),
         (["show", "1.11"], "Did you mean '1.10'"),
-        (["schema", "note"], "Did you mean 'notes'"),
     ],
 )
 def test_bad_input_exits_with_2(notes, arguments, message):

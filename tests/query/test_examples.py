@@ -6,8 +6,10 @@ import shlex
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.wiki import EXAMPLE, REPOSITORY
+from wikidb.cli import build_app
 
 DUNE, EMMA, MAPS = "Books/Dune.md", "Books/Emma.md", "Books/Maps.md"
 DAY, HERBERT = "Daily/2025-03-01.md", "People/Frank Herbert.md"
@@ -59,8 +61,10 @@ def blocks(name, language):
 
 
 @pytest.fixture
-def example(wiki):
+def example(wiki, monkeypatch):
     shutil.copytree(EXAMPLE, wiki.root, dirs_exist_ok=True)
+    monkeypatch.chdir(wiki.root)
+    monkeypatch.setenv("WIKIDB_DB", str(wiki.db))
     return wiki
 
 
@@ -77,8 +81,9 @@ def test_the_sql_and_the_commands_give_an_answer(example):
     for sql in blocks("queries.md", "sql"):
         assert example.rows(sql), sql
     for line in "".join(blocks("queries.md", "sh")).splitlines():
-        done = example.run(*shlex.split(line.partition(" | ")[0])[1:])
-        assert done.returncode == 0, done.stderr
+        arguments = shlex.split(line.partition(" | ")[0])[1:]
+        done = CliRunner().invoke(build_app(arguments[:1]), arguments, catch_exceptions=False)
+        assert done.exit_code == 0, done.output
         assert ".md" in done.stdout or line == "wikidb query", line
 
 
@@ -91,8 +96,6 @@ def test_the_page_lists_each_bundled_query_with_its_parameters(wiki):
         assert f"| `{query.name}` | {''.join(shown).replace('` `', '`, `')}|" in page("queries.md")
 
 
-def test_the_python_runs(example, monkeypatch, capsys):
-    monkeypatch.chdir(example.root)
-    monkeypatch.setenv("WIKIDB_DB", str(example.db))
+def test_the_python_runs(example, capsys):
     exec("\n".join(blocks("python.md", "python")), {})
     assert "raw/errors/redis-timeout.md\n" in capsys.readouterr().out
