@@ -2,7 +2,8 @@
 
 python -m benchmarks.duplicates [VAULT]
 
-Without a vault, one of 100,000 notes is generated. It needs a Unix, for `wait4`.
+Without a vault, one of 100,000 notes is generated. It needs a Unix, for `wait4`. Peak memory is
+that of the largest process.
 """
 
 import json

@@ -6,20 +6,20 @@ import pytest
 
 from tests.duplicates.prose import edited, groups, words
 from wikidb import Vault
-from wikidb.duplicates import signatures, update
+from wikidb.duplicates import signing, update
 
 TEXT = words("a")
 
 
 @pytest.fixture
 def files_read(monkeypatch):
-    names, read = [], signatures.read_content
+    names, read = [], signing.read_content
 
     def noting(path):
         names.append(path[-4:])
         return read(path)
 
-    monkeypatch.setattr(signatures, "read_content", noting)
+    monkeypatch.setattr(signing, "read_content", noting)
     return names
 
 
@@ -32,6 +32,21 @@ def test_each_content_is_read_once_and_only_on_demand(wiki, files_read):
     wiki.write({"c.md": TEXT, "d.md": words("d")})
     assert groups(wiki) == [("identical", "c.md", "z.md")]
     assert sorted(files_read) == ["a.md", "b.md", "d.md"]
+
+
+@pytest.mark.parametrize("has_workers", [True, False])
+def test_other_processes_sign_many_notes_or_else_this_one_does(
+    wiki, monkeypatch, files_read, has_workers
+):
+    monkeypatch.setattr(signing, "cores", lambda: 2)
+    monkeypatch.setattr(signing, "_FEWEST_PER_PROCESS", 1)
+    if not has_workers:
+        monkeypatch.setattr(signing, "_COMMAND", "raise SystemExit(1)")
+    wiki.write({"a.md": TEXT, "b.md": words("b"), "한.md": edited(TEXT, 5), "yaml.py": "1 / 0"})
+    monkeypatch.chdir(wiki.root)
+    monkeypatch.syspath_prepend("")
+    assert groups(wiki) == [("near", "a.md", "한.md")]
+    assert len(files_read) == (0 if has_workers else 3)
 
 
 def test_a_repeat_takes_no_write_lock(wiki):

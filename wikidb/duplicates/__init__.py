@@ -1,7 +1,7 @@
 """Notes that say the same, across the vault.
 
 1. `shingles` cuts a note's body into overlapping runs of three words, and hashes them.
-2. `signatures` keeps those by content hash, once for all the notes with the same body.
+2. `signing` does that on every core, and `signatures` keeps the result by content hash.
 3. `boilerplate` finds the shingles that a template, or many bodies, hold. The rest are
    a body's own.
 4. `pairs` picks the bodies whose lowest own shingles overlap, and measures those exactly.

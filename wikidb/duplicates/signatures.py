@@ -5,16 +5,11 @@ import os
 import sqlite3
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
-from wikidb.duplicates.shingles import paragraphs, shingles, tidied
+from wikidb.duplicates.signing import Signature, sign_all
 from wikidb.index.connection import Index
-from wikidb.index.content import read_content
 from wikidb.index.scan import storable
-from wikidb.parse.decode import decode
-from wikidb.parse.facts import Unreadable
-from wikidb.parse.note import split_note
 
 IDS = "(select value from json_each(?))"
 
@@ -36,16 +31,16 @@ def sign_notes(index: Index, progress: Callable[[int, int], None] | None) -> boo
     """Sign what is new. False if a note has changed since the sync, and so had to be left out."""
     db = index.db
     missing = {digest: path for path, digest, *_ in db.execute(f"{_NOTES} and body_id is null")}
+    jobs = [(str(index.disk_path(path)), digest) for digest, path in missing.items()]
     is_complete = True
-    for done, (digest, path) in enumerate(missing.items(), 1):
-        content = read_content(str(index.disk_path(path)))
-        if content.hash == digest:
-            body_id = _store(db, _body(content.data, index.settings.encoding))
-            db.execute("insert into body_of_content values (?, ?)", (digest, body_id))
+    signed = zip(missing, sign_all(jobs, index.settings.encoding), strict=True)
+    for done, (digest, signature) in enumerate(signed, 1):
+        if signature:
+            db.execute("insert into body_of_content values (?, ?)", (digest, _store(db, signature)))
         else:
             is_complete = False
         if progress:
-            progress(done, len(missing))
+            progress(done, len(jobs))
     return is_complete
 
 
@@ -69,23 +64,13 @@ def stored_shingles(
     return ((body_id, array("I", packed)) for body_id, packed in rows)
 
 
-def _body(data: bytes, encoding: str | None) -> str:
-    try:
-        return tidied(split_note(decode(data, encoding))[1]).strip("\n")
-    except Unreadable:  # the check `unreadable-file` says so
-        return ""
-
-
-def _store(db: sqlite3.Connection, body: str) -> int:
-    digest = blake2b(body.encode(), digest_size=16).digest()
+def _store(db: sqlite3.Connection, signature: Signature) -> int:
+    digest, passages, shingles = signature
     if known := db.execute("select id from body where digest = ?", (digest,)).fetchone():
         return int(known[0])
     body_id = db.execute("insert into body values (null, ?, 0, 0)", (digest,)).lastrowid
     assert body_id
-    parts = paragraphs(body)
-    passages = array("q", {found for part in parts if (found := part.passage_hash)}).tobytes()
-    packed = array("I", sorted(shingles(parts))).tobytes()
-    db.execute("insert into signature values (?, ?, ?)", (body_id, passages, packed))
+    db.execute("insert into signature values (?, ?, ?)", (body_id, passages, shingles))
     return body_id
 
 
