@@ -94,7 +94,7 @@ create table tag (
     origin text not null, commented integer not null, kebab text not null,
     primary key (file_id, seq)
 ) without rowid;
-create index tag_by_name on tag (tag);
+create index tag_by_name on tag (tag, commented);
 
 create table heading (
     file_id integer, line integer,
