@@ -32,7 +32,7 @@ def main() -> None:
             write_vault(root, 100_000)
         with Vault(root, db=scratch / "index.db", auto_sync=False) as vault:
             print(f"{vault.sync().added:,} notes, SQLite {sqlite3.sqlite_version}\n")
-            print(f"{'milliseconds':<44}{'median':>9}{'slowest':>9}{'cpu':>9}{'rows':>9}")
+            print(f"{'milliseconds':<44}{'median':>11}{'slowest':>11}{'cpu':>11}{'rows':>11}")
             measure("filling the search table", vault.query, ["select count(*) from search"])
             measure("running the checks", vault.query, ["select count(*) from findings"])
             ask_about_notes(vault)
@@ -52,8 +52,8 @@ def measure(label: str, ask: Callable[[Any], Any], subjects: Iterable[Any]) -> N
         cpus.append((time.process_time() - cpu) * 1000)
     if walls:
         figures = statistics.median(walls), max(walls), statistics.median(cpus)
-        times = "".join(f"{figure:>9,.1f}" for figure in figures)
-        print(f"{label:<44}{times}{statistics.median_low(sizes):>9,}", flush=True)
+        times = "".join(f"{figure:>11,.1f}" for figure in figures)
+        print(f"{label:<44}{times}{statistics.median_low(sizes):>11,}", flush=True)
 
 
 def measure_query(vault: Vault, label: str, query: str, values: Iterable[dict[str, str]]) -> None:
