@@ -24,6 +24,7 @@ lint: $(VENV)/dev.stamp
 # make bench VAULTS="~/notes 100000"; a number is a generated vault.
 VAULTS ?= 10000
 bench: $(VENV)/base.stamp $(VENV)/peers
+	$(BIN)/python -m compileall -q wikidb  # as an install does
 	$(BIN)/python -m benchmarks.peers --peers $(VENV)/peers/bin $(VAULTS)
 
 $(VENV)/peers: | $(VENV)/base.stamp
