@@ -32,34 +32,30 @@
 with judged as materialized (
     -- The keys that have a value, as one text. The dot lets `a.b` stand for `a`.
     select path, category, coalesce((
-        select lower(group_concat(char(10) || key, '.')) || '.' from fields
+        select char(10) || lower(group_concat(key, '.' || char(10))) || '.' from fields
         where path = audited.path and trim(text, ' ' || char(9, 10, 160, 12288)) != ''
     ), '') as filled
     from audited
     where category is not null and frontmatter_status != 'invalid'
 ),
-wanted as materialized (select *, char(10) || lower(key) || '.' as mark from required_fields),
-unmet as (
-    select path, category, requirement, key, fixed, instr(filled, mark) as is_filled
-    from judged cross join wanted using (category)
-    where iif(
-        fixed is null,
-        not instr(filled, mark) and not exists (
-            select 1 from wanted other
-            where other.category = wanted.category and other.requirement = wanted.requirement
-              and instr(filled, other.mark)
-        ),
-        not exists (
-            select 1 from fields
-            where path = judged.path and key = wanted.key and fixed in (value, trim(text))
-        )
-    )
+-- Most notes of a category have the same keys, so each set of keys is judged once.
+doubts as materialized (
+    select category, filled, requirement, fixed,
+        max(instr(filled, char(10) || lower(key) || '.')) as is_filled
+    from (select distinct category, filled from judged) join required_fields using (category)
+    group by category, filled, requirement
+    having not is_filled or fixed is not null
 ),
 faults as (
-    select
-        path, category, requirement, fixed, is_filled,
-        min((select line from fields where path = unmet.path and key = unmet.key)) as line
-    from unmet group by path, requirement
+    select path, category, requirement, fixed, is_filled, (
+        select min(line) from fields
+        where path = judged.path and instr('/' || lower(requirement) || '/', '/' || lower(key) || '/')
+    ) as line
+    from judged cross join doubts using (category, filled)
+    where not is_filled or not exists (
+        select 1 from fields
+        where path = judged.path and key = requirement and fixed in (value, trim(text))
+    )
 )
 
 select

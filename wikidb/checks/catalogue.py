@@ -80,10 +80,12 @@ class Check(NamedTuple):
         wordings: Mapping[str, str] = configured or {}
         return " ".join((wordings.get(lang) or next(iter(wordings.values()), own)).split())
 
+    def template(self, reason: object, lang: str = "en") -> str:
+        return self.says(f"message.{reason}", lang) or self.says("message", lang)
+
     def sentence(self, finding: Finding, lang: str = "en") -> Sentence:
         """A finding's message, from the header's wording for its `reason` if there is one."""
-        template = self.says(f"message.{finding.detail.get('reason')}", lang)
-        if template := template or self.says("message", lang):
+        if template := self.template(finding.detail.get("reason"), lang):
             return Sentence(template, {**finding.detail, **finding._asdict()})
         summary = self.says("summary", lang) or self.id
         is_own = finding.message not in ("", *(self.says("summary", each) for each in LANGUAGES))

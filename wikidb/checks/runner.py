@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from wikidb.checks.catalogue import Check
@@ -74,20 +76,24 @@ def _findings(
 ) -> Iterator[Finding]:
     if "path" not in columns:
         raise BadSql("It selects no column named path. Add one, as in `source as path`.")
-    check_id, severity = check.id, check.severity
+    check_id, severity, template_for = check.id, check.severity, cache(check.template)
+    # A column that the check lacks is read from a None at the row's end.
+    own = itemgetter(*(columns.index(name) if name in columns else -1 for name in _COLUMNS))
+    others = [(name, place) for place, name in enumerate(columns) if name not in _COLUMNS]
     for row in rows:
-        detail = dict(zip(columns, row, strict=True))
-        path, line, col, subject, related, message, suggestion = (
-            detail.pop(column, None) for column in _COLUMNS
-        )
+        path, line, col, subject, related, message, suggestion = own((*row, None))
         if path is None:
             raise BadSql("A row's path is null. Leave such rows out, with `path is not null`.")
+        detail = {name: _plain(row[place]) for name, place in others if row[place] is not None}
+        template = template_for(detail.get("reason"))
         finding = Finding(
-            check_id, severity, str(path), _position(line), _position(col), _text(subject),
-            _text(related), _text(message) or "", _text(suggestion),
-            {key: _plain(value) for key, value in detail.items() if value is not None},
+            check_id, severity, str(_plain(path)), _position(line), _position(col), _text(subject),
+            _text(related), _text(message) or "", _text(suggestion), detail,
         )  # fmt: skip
-        yield finding._replace(message=check.sentence(finding).render())
+        is_fixed_text = template and "{" not in template
+        yield finding._replace(
+            message=template if is_fixed_text else check.sentence(finding).render()
+        )
 
 
 def _position(value: Any) -> int | None:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from sys import intern
 from typing import Any
 
 from wikidb.index.inserting import insert
@@ -14,18 +15,17 @@ class Linker:
     def __init__(self, db: sqlite3.Connection, preload: bool = False) -> None:
         self._db = db
         self._namesakes: dict[str, tuple[Namesakes, dict[str, int]]] = {}
-        # Most links are the bare name of a note that has it alone: one look-up settles those.
-        self._sole_notes: dict[str, int] = {}
+        # Most links name a note that has the name alone: its id and folder settle those.
+        self._sole_notes: dict[str, tuple[int, str]] = {}
         if preload:
             self._preload()
 
     def _preload(self) -> None:
-        self._sole_notes = dict(
-            self._db.execute(
-                "select name_key, id from file group by name_key"
-                " having count(*) = 1 and kind = 'note' and name not like '%.md.md'"
-            )
+        rows = self._db.execute(
+            "select name_key, id, '/' || folder from file group by name_key"
+            " having count(*) = 1 and kind = 'note' and name not like '%.md.md'"
         )
+        self._sole_notes = {key: (file_id, intern(folder)) for key, file_id, folder in rows}
 
     def namesakes(self, key: str) -> tuple[Namesakes, dict[str, int]]:
         """The files with this key, and their ids by path."""
@@ -52,11 +52,12 @@ class Linker:
         links, faults = [], []
         for row in rows:
             key, target = row[-1], row[6]
-            if key is None:
-                resolved = row[0]
-            elif (
-                not (resolved := sole_notes.get(key)) or "/" in target or ".md.md" in target.lower()
-            ):
+            resolved, home = (row[0], "") if key is None else sole_notes.get(key, (None, ""))
+            is_settled = resolved and ".md.md" not in target.lower()
+            if is_settled and "/" in target:
+                written, _, name = target.rpartition("/")
+                is_settled = name not in ("", ".", "..") and home.endswith(f"/{written or '/'}")
+            if not is_settled:
                 folder = paths[row[0]].rpartition("/")[0]
                 resolved, is_ambiguous = self.resolve(key, target, folder, row[4])
                 if fault := _fault(key, resolved, is_ambiguous):
