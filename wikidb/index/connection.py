@@ -157,7 +157,7 @@ class Index:
             )
         # Normal is enough: a power cut may lose the last sync, which the next one repeats.
         self._patiently("pragma synchronous = normal")
-        self.db.execute("pragma cache_size = -65536")
+        self.db.execute("pragma cache_size = -32768")
         self.db.execute("pragma journal_size_limit = 16777216")
         if version < known:
             marker(self.path).touch(0o600)

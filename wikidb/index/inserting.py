@@ -8,7 +8,7 @@ from typing import Any
 _ROWS_PER_STATEMENT = 32
 
 # Without this, sqlite3 searches in vain for an adapter each time that it binds a None.
-sqlite3.register_adapter(type(None), lambda none: none)
+sqlite3.register_adapter(type(None), {None: None}.get)
 
 
 def insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:

@@ -1,0 +1,32 @@
+"""An index in each released format opens whole, with the memory that no rebuild could restore."""
+
+import gzip
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.consistency import assert_equals_fresh_index
+from tests.wiki import REPOSITORY, Wiki
+
+# The vault that the fixtures index. Before their last sync, `new.md` was `old.md`.
+NOTES = {"a.md": "---\ntags: [herb]\n---\n# 바질\n[[old]] [[doomed]]\n", "new.md": "Moved here.\n"}
+FIXTURES = sorted((REPOSITORY / "tests/fixtures").glob("index-*.db.gz"))
+
+
+def schema(wiki):
+    return wiki.rows("select name, sql from sqlite_master order by name")
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
+def test_it_opens_whole(wiki, tmp_path, fixture):
+    wiki.write(NOTES).db.write_bytes(gzip.decompress(fixture.read_bytes()))
+    with closing(sqlite3.connect(wiki.db)) as db, db:
+        db.execute("update meta set value = ? where key = 'root'", (ascii(str(wiki.root)),))
+    assert wiki.vault.sync() == (0, 0, 0, 0, 2)
+    assert [f.detail["reason"] for f in wiki.findings("broken-link")] == ["renamed", "deleted"]
+    assert [hit.path for hit in wiki.vault.search("바질")] == ["a.md"]
+    assert wiki.warnings == []
+    assert_equals_fresh_index(wiki.vault)
+    with Wiki(tmp_path / "fresh") as fresh:
+        assert schema(wiki) == schema(fresh), "a released migration was edited: add a new one"
