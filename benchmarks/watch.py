@@ -17,6 +17,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,6 +26,7 @@ from benchmarks.generate import write_vault
 from wikidb import Vault
 
 _PAUSE_SECONDS = 0.1  # between timed saves
+_BUSY_SHARE = 0.05  # of a second
 _EDITS_AT_ONCE = 20  # while memory is measured, or 10,000 edits would take a quarter of an hour
 
 
@@ -152,11 +154,19 @@ def measure_memory(watcher: Watcher, editor: Editor, edits: int) -> None:
     print(f"Memory at its peak: {watcher.megabytes('VmHWM')} MB")
 
 
-def measure_idling(watcher: Watcher, seconds: float) -> None:
+def measure_idling(watcher: Watcher, seconds: int) -> None:
     time.sleep(min(seconds, 10))  # for the checks that were put off
-    used = watcher.cpu_seconds()
-    time.sleep(seconds)
-    print(f"Idle for {seconds:g} s: {(watcher.cpu_seconds() - used) / seconds:.2%} of a core")
+    readings = [watcher.cpu_seconds()]
+    for _ in range(seconds):
+        time.sleep(1)
+        readings.append(watcher.cpu_seconds())
+    used = [after - before for before, after in pairwise(readings)]
+    # A big vault is walked only every few minutes, so a short run has too many walks or none.
+    walking = sum(cpu for cpu in used if cpu > _BUSY_SHARE)
+    print(
+        f"Idle for {seconds} s: {sum(used) / seconds:.2%} of a core, of which"
+        f" {walking / seconds:.2%} in long walks ({walking:.1f} s)"
+    )
 
 
 def main() -> None:
@@ -165,7 +175,7 @@ def main() -> None:
     parser.add_argument("--saves", type=int, default=240)
     parser.add_argument("--edits", type=int, default=10_000)
     parser.add_argument(
-        "--idle", type=float, default=60, help="seconds; 600 takes in a walk of 100,000 notes"
+        "--idle", type=int, default=60, help="seconds; 600 takes in a walk of 100,000 notes"
     )
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
