@@ -7,17 +7,16 @@ that of the largest process.
 """
 
 import json
-import os
 import random
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.generate import write_vault
+from benchmarks.generate import scratch_vault
+from benchmarks.timing import WIKIDB, run
 from wikidb.duplicates import DEFAULT_THRESHOLD
 from wikidb.parse.note import split_note
 
@@ -27,20 +26,16 @@ _MOST_EDITS = 0.04  # of a note's words, which takes some copies below the thres
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        vault = Path(folder, "vault")
-        if sys.argv[1:]:
-            ignore = shutil.ignore_patterns(".git")
-            shutil.copytree(sys.argv[1], vault, ignore=ignore, copy_function=shutil.copyfile)
-        else:
-            write_vault(vault, 100_000)
+        vault = scratch_vault(Path(folder), sys.argv[1] if sys.argv[1:] else "100000")
         planted = _plant(vault)
         time.sleep(3)  # a file this young would be hashed again by the second sync
 
-        cold_sync, _ = _run("cold sync", vault, "sync")
-        first, output = _run("first duplicates", vault, "duplicates", "--format", "json")
-        repeat, _ = _run("repeat", vault, "duplicates")
-        _run("first check", vault, "check", "--fail-on", "never")
-        warm_check, _ = _run("warm check", vault, "check", "--fail-on", "never")
+        cold_sync = _run("cold sync", vault, "sync")
+        first = _run("first duplicates", vault, "duplicates")
+        output = subprocess.check_output(_command(vault, "duplicates", "--format", "json"))
+        repeat = _run("repeat", vault, "duplicates")
+        _run("first check", vault, "check")
+        warm_check = _run("warm check", vault, "check")
         _run("with --passages", vault, "duplicates", "--passages")
         with open(vault / min(planted)[1], "a", encoding="utf-8") as note:
             note.write("\nA sentence that no other note has.\n")
@@ -75,24 +70,19 @@ def _jaccard(*texts: str) -> float:
     return len(one & other) / max(1, len(one | other))
 
 
-def _run(label: str, vault: Path, *arguments: str) -> tuple[float, bytes]:
-    index = vault.with_name("index.db")
-    command = [sys.executable, "-m", "wikidb", *arguments, f"--vault={vault}", f"--db={index}"]
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    if status:
-        sys.exit(f"{label} failed.")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+def _command(vault: Path, *arguments: str) -> list[str]:
+    return [*WIKIDB, *arguments, f"--vault={vault}", f"--db={vault.with_name('index.db')}"]
+
+
+def _run(label: str, vault: Path, *arguments: str) -> float:
+    cost = run(_command(vault, *arguments))
     print(
-        f"{label:<17} {wall:7.2f} s wall {usage.ru_utime + usage.ru_stime:7.2f} s CPU"
-        f" {peak / 1e6:5.0f} MB peak {index.stat().st_size / 1e6:5.0f} MB index",
+        f"{label:<17} {cost.seconds:7.2f} s wall {cost.cpu_seconds:7.2f} s CPU"
+        f" {cost.megabytes:5.0f} MB peak"
+        f" {vault.with_name('index.db').stat().st_size / 1e6:5.0f} MB index",
         flush=True,
     )
-    return wall, output
+    return cost.seconds
 
 
 def _print_recall(planted: dict[tuple[str, str], float], groups: list[set[str]]) -> None:

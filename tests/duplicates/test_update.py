@@ -7,6 +7,7 @@ import pytest
 from tests.duplicates.prose import edited, groups, words
 from wikidb import Vault
 from wikidb.duplicates import signing, update
+from wikidb.index import workers
 
 TEXT = words("a")
 
@@ -38,10 +39,11 @@ def test_each_content_is_read_once_and_only_on_demand(wiki, files_read):
 def test_other_processes_sign_many_notes_or_else_this_one_does(
     wiki, monkeypatch, files_read, has_workers
 ):
-    monkeypatch.setattr(signing, "cores", lambda: 2)
-    monkeypatch.setattr(signing, "_FEWEST_PER_PROCESS", 1)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "_FILES_PER_BATCH", 1)
+    monkeypatch.setattr(workers, "_BATCHES_PER_WORKER", 1)
     if not has_workers:
-        monkeypatch.setattr(signing, "_COMMAND", "raise SystemExit(1)")
+        monkeypatch.setattr(workers, "_COMMAND", "raise SystemExit(1)")
     wiki.write({"a.md": TEXT, "b.md": words("b"), "한.md": edited(TEXT, 5), "yaml.py": "1 / 0"})
     monkeypatch.chdir(wiki.root)
     monkeypatch.syspath_prepend("")

@@ -4,6 +4,7 @@ import json
 import os
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from wikidb.config.patterns import Globs
@@ -18,6 +19,11 @@ from wikidb.text import fold, kebab
 
 Job = tuple[int, str, str, str, str | None]  # id, path, disk path, kind, problem
 Rows = dict[str, list[tuple[Any, ...]]]  # by table
+
+
+def worker(setup: tuple[str, tuple[Any, ...]]) -> Callable[[list[Job]], Rows]:
+    root, rules = setup
+    return RowMaker(root, ReadingRules(*rules)).rows
 
 
 class RowMaker:
@@ -39,7 +45,7 @@ class RowMaker:
             else:
                 note = parse_file(data, kind, self._rules.encoding)
             self._add(rows, file_id, path, digest, note)
-        return rows
+        return dict(rows)
 
     def _add(self, rows: Rows, file_id: int, path: str, digest: str, note: Note) -> None:
         folder, _, name = path.rpartition("/")

@@ -16,11 +16,11 @@ from wikidb.index.inserting import insert
 from wikidb.index.linking import Linker
 from wikidb.index.settings_tables import reading_rules
 from wikidb.index.survey import Survey
-from wikidb.index.workers import parsing
+from wikidb.index.workers import Job, working
 from wikidb.resolve import name_key
 
 if TYPE_CHECKING:
-    from wikidb.index.rows import Job, Rows
+    from wikidb.index.rows import Rows
 
 Progress = Callable[[int, int], None]  # files done, files in all
 
@@ -88,7 +88,8 @@ class Update:
             for file_id, e in entries
             if e.kind in ("note", "canvas") or e.problem
         ]
-        with parsing(str(index.root), reading_rules(index.settings), jobs) as batches:
+        setup = str(index.root), tuple(reading_rules(index.settings))
+        with working("wikidb.index.rows", setup, jobs) as batches:
             files.forget_facts(self._changed + self._removed)
             files.remove(self._removed)
             files.restamp(found.changed + found.touched + found.restamped)
@@ -112,7 +113,7 @@ class Update:
         return linker
 
     def _insert_facts(
-        self, batches: Iterator[tuple[list["Job"], "Rows"]], linker: Linker
+        self, batches: Iterator[tuple[list[Job], "Rows"]], linker: Linker
     ) -> Iterator[int]:
         """Yields the number of files done so far."""
         old_hashes = {row.id: row.hash for row, _ in self._found.changed if row.kind == "note"}

@@ -1,4 +1,4 @@
-"""Parsing on every core.
+"""Reading files on every core.
 
 These are plain subprocesses. multiprocessing would either fork a process that has threads, or
 import the caller's main script again, which breaks any script that lacks a `__main__` guard.
@@ -9,17 +9,17 @@ import marshal
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any
-
-from wikidb.index.rules import ReadingRules
 
 if TYPE_CHECKING:
     from queue import Queue
     from subprocess import Popen
 
-    from wikidb.index.rows import Job, Rows
+
+Job = tuple[Any, ...]
 
 _FILES_PER_BATCH = 100
 _BYTES_PER_BATCH = 1024 * 1024
@@ -32,10 +32,14 @@ _COMMAND = "import sys; sys.path[:] = sys.argv[1:]; from wikidb.index.workers im
 
 
 @contextmanager
-def parsing(
-    root: str, rules: ReadingRules, jobs: list[tuple["Job", int]]
-) -> Iterator[Iterator[tuple[list["Job"], "Rows"]]]:
-    """Start on the jobs, each with its size, at once. Gives each batch with its rows, in order."""
+def working(
+    module: str, setup: Any, jobs: Sequence[tuple[Job, int]]
+) -> Iterator[Iterator[tuple[list[Job], Any]]]:
+    """Start at once on the jobs, each with its file's size. Gives each batch with its answer.
+
+    The module's `worker(setup)` returns the function that answers a batch. It is named, so that
+    this process need not import it. All that passes must be of built-in types.
+    """
     batches = list(_batches(jobs))
     count = min(cores(), _MOST_WORKERS, len(batches) // _BATCHES_PER_WORKER)
     with ExitStack() as stack:
@@ -46,15 +50,15 @@ def parsing(
         for number, worker in enumerate(workers):
             with suppress(OSError):
                 share = batches[number :: len(workers)]
-                _send(worker.stdin, marshal.dumps((root, tuple(rules), share)))
-        yield _answers(root, rules, batches, workers)
+                _send(worker.stdin, marshal.dumps((module, setup, share)))
+        yield _answers(module, setup, batches, workers)
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _batches(jobs: list[tuple["Job", int]]) -> Iterator[list["Job"]]:
+def _batches(jobs: Sequence[tuple[Job, int]]) -> Iterator[list[Job]]:
     batch: list[Job] = []
     total = 0
     for job, size in jobs:
@@ -68,18 +72,16 @@ def _batches(jobs: list[tuple["Job", int]]) -> Iterator[list["Job"]]:
 
 
 def _answers(
-    root: str, rules: ReadingRules, batches: list[list["Job"]], workers: list["Popen[bytes]"]
-) -> Iterator[tuple[list["Job"], "Rows"]]:
+    module: str, setup: Any, batches: list[list[Job]], workers: list["Popen[bytes]"]
+) -> Iterator[tuple[list[Job], Any]]:
     """This process does what no worker does, and so meets any error that ended one."""
-    maker = None
+    work: Callable[[list[Job]], Any] | None = None
     for number, batch in enumerate(batches):
-        rows = _receive(workers[number % len(workers)].stdout) if workers else None
-        if rows is None:
-            from wikidb.index.rows import RowMaker
-
-            maker = maker or RowMaker(root, rules)
-            rows = maker.rows(batch)
-        yield batch, rows
+        answer = _receive(workers[number % len(workers)].stdout) if workers else None
+        if answer is None:
+            work = work or import_module(module).worker(setup)
+            answer = work(batch)
+        yield batch, answer
 
 
 @contextmanager
@@ -114,24 +116,22 @@ def _receive(stream: IO[bytes] | None) -> Any:
 
 
 def serve() -> None:
-    """A worker's life: parse its share of the batches, ahead of the parent that reads them."""
+    """A worker's life: do its share of the batches, ahead of the parent that reads them."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)
-    root, rules, batches = _receive(sys.stdin.buffer)  # first, since the parent waits for that
+    module, setup, batches = _receive(sys.stdin.buffer)  # first, since the parent waits for that
 
     from queue import Queue
     from threading import Thread
 
-    from wikidb.index.rows import RowMaker
-
     if hasattr(os, "nice"):
         os.nice(2)  # the one writer must not wait for a core
+    work = import_module(module).worker(setup)
     gc.freeze()
     done: Queue[bytes] = Queue(_BATCHES_AHEAD)
     Thread(target=_forward, args=(done,), daemon=True).start()
-    maker = RowMaker(root, ReadingRules(*rules))
     for batch in batches:
-        done.put(marshal.dumps(dict(maker.rows(batch))))
+        done.put(marshal.dumps(work(batch)))
     done.join()
 
 
