@@ -7,9 +7,11 @@ from functools import lru_cache
 from wikidb.parse.facts import Heading, Note
 from wikidb.text import fold
 
-_SEPARATOR = re.compile(r"[/:：()\[\]{}（）【】]|\s[-–—]+\s")
+_SEPARATOR = re.compile(r"[/:：()\[\]{}（）【】]|\s[-–—|·]+\s")
+# What a reader does not see: comments, HTML tags, a link's destination and a block id.
+_UNSEEN = re.compile(r"%%[^%]*%%|<[!/A-Za-z][^<>]*>|(?<=\])\([^()]*\)|\s\^[A-Za-z0-9-]+$")
 _EMOJI = re.compile(".\ufe0f")  # some are letters or digits to `\w`
-_NUMBERING = re.compile(r"^\W*(?:[ivx]+|[a-z가나다라마바사])[.)]\s")
+_NUMBERING = re.compile(r"^\W*(?:[ivx]+|[a-z가나다라마바사])[.)][*_]*\s")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -22,7 +24,8 @@ def section_name(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def heading_parts(text: str) -> tuple[str, ...]:
-    return tuple(name for part in _SEPARATOR.split(text) if (name := section_name(part)))
+    parts = _SEPARATOR.split(_UNSEEN.sub("", text))
+    return tuple(name for part in parts if (name := section_name(part)))
 
 
 def find_sections(note: Note, name: str, roles: Mapping[str, str]) -> list[tuple[str, Heading]]:
