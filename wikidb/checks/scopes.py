@@ -1,6 +1,7 @@
 """Which files a run reports on. Links always resolve against the whole vault."""
 
 import json
+import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -16,7 +17,7 @@ _FORMS = "all, a top folder's name, project:SLUG, category:NAME, file:PATH or ta
 def scope_paths(index: Index, scope: str) -> set[str] | None:
     """The paths in a scope, audited or not; None for all. One that matches nothing is an error."""
     scope = nfc(scope).strip()
-    if scope == ALL:
+    if scope in (ALL, ".", "./"):
         return None
     if not scope:
         raise WikidbError(f"The scope is empty. Leave --scope out, or give {_FORMS}.")
@@ -31,7 +32,10 @@ def scope_paths(index: Index, scope: str) -> set[str] | None:
     find, choices = _KINDS[kind]
     paths = find(index, value.strip())
     if not paths:
-        hint = did_you_mean(value, _column(index, choices), 3) or " Check its spelling."
+        known = _column(index, choices)
+        if fold(value.strip()) in map(fold, known):
+            raise WikidbError(f"The scope '{scope}' holds no note yet. Give another scope.")
+        hint = did_you_mean(value, known, 3) or " Check its spelling."
         raise WikidbError(f"The scope '{scope}' matches no note.{hint}")
     return paths
 
@@ -56,6 +60,8 @@ def _column(index: Index, sql: str, *parameters: Any) -> list[str]:
 def _folder(index: Index, name: str) -> set[str]:
     if folder := find_path(index, name, "folder"):
         return under(index, folder)
+    if note := find_path(index, name, "note"):
+        raise WikidbError(f"The scope '{name}' is not known. Did you mean 'file:{note}'?")
     folders = _column(index, "select path from file where kind = 'folder' and folder = ''")
     hint = did_you_mean(name, [ALL, *folders]) or f" Give {_FORMS}."
     raise WikidbError(f"The scope '{name}' is not known.{hint}")
@@ -109,12 +115,17 @@ def _category(index: Index, name: str) -> set[str]:
 
 
 def _file(index: Index, path: str) -> set[str]:
+    if os.path.isabs(path):
+        path = os.path.realpath(path).removeprefix(f"{index.root}{os.sep}")
     found = find_path(index, path, "note") or find_path(index, path + ".md", "note")
     if found:
         return {found}
     sql = "select path from file where name_key = ? and kind = 'note'"
     namesakes = _column(index, sql, name_key(path))
-    return set(namesakes) if len(namesakes) == 1 else set()
+    if len(namesakes) > 1:
+        some = ", ".join(sorted(namesakes)[:3])
+        raise WikidbError(f"Several notes are named '{path}'. Give a path, such as {some}.")
+    return set(namesakes)
 
 
 def _tag(index: Index, name: str) -> set[str]:

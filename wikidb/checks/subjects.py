@@ -34,6 +34,11 @@ def find_subjects(index: Index, scope: str | None, named: Sequence[str | Path]) 
     relative = [_relative(index.root, path) for path in named]
     if relative and "." not in relative:
         found, also_asked_for, skipped = _named_paths(index, relative)
+        if paths is not None and found and found.isdisjoint(paths):
+            raise WikidbError(
+                f"Nothing in {', '.join(relative)} is in the scope '{label}'. "
+                "Leave out the scope or the paths."
+            )
         paths = found if paths is None else found & paths
         asked_for = (asked_for | also_asked_for) & paths
         label = " ".join([label] * (label != ALL) + relative)
