@@ -176,3 +176,16 @@ def test_a_plain_check_loads_none_of_this(wiki):
     loaded = subprocess.check_output([sys.executable, "-c", script, wiki.root], cwd=REPOSITORY)
     assert b"wikidb.checks.audit" in loaded
     assert b"wikidb.checks.comparison" not in loaded
+
+
+def test_no_false_alarm_is_possible_among_hidden_findings(wiki):
+    def doubts(**options):
+        notes = wiki.vault.check(ignore=["no-backlinks"], **options).notes
+        return [note for note in notes if "false alarm" in note]
+
+    config = GARDEN["wikidb.toml"] + '\ntaxonomy.tags = ["herb"]'
+    wiki.write({**GARDEN, "wikidb.toml": config, "Kale.md": "#leaf", "Old.md": b"\xff\xfa"})
+    accept(wiki)
+    assert (len(doubts(baseline=False)), doubts()) == (3, [])
+    wiki.write({"Chard.md": "[[Mulch]]"})
+    assert ["yet to be written" in doubt for doubt in doubts()] == [True]

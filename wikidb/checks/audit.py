@@ -53,13 +53,14 @@ def audit(index: Index, request: Request, prepare: Prepare, visit: "Visit") -> R
         counted = Counter(store.count([c for c in checks if c not in loaded], subjects.paths))
         counts = counted + Counter(finding.check for finding in findings)
         remarks = Remarks(index, lang, request, subjects, catalogue, checks, counts)
-        notices, others = remarks.notices(), remarks.others()
+        notices, others, doubts = remarks.notices(), remarks.others(), remarks.doubts()
     if comparison:
         findings = comparison.new_among(findings, visit)
         notices += comparison.notices
         counts = counted + Counter(finding.check for finding in findings)
         listed_ids = {check.id for check in listed}
         findings = [finding for finding in findings if finding.check in listed_ids]
+    others += [doubt for about, doubt in doubts if any(counts[check] for check in about)]
     if lang != "en":
         findings = [
             f._replace(message=catalogue[f.check].sentence(f, lang).render()) for f in findings

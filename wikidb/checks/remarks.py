@@ -1,6 +1,6 @@
 """The notes of a report: what applied, what was left out, and where a false alarm is possible."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from wikidb.checks.catalogue import Check
@@ -11,6 +11,8 @@ from wikidb.checks.wording import Sentence
 from wikidb.index.connection import Index
 
 _MOST_NAMES = 20
+# The checks that a link in another file, had it been read, might have satisfied.
+_MISS_UNREAD_LINKS = ("no-backlinks", "missing-cluster-entry", "missing-index-entry")
 
 # Each in English and in Korean.
 SENTENCES = {
@@ -148,6 +150,7 @@ class Remarks(NamedTuple):
         index, settings = self.vault_index, self.vault_index.settings
         unused = self.catalogue.keys() - {check.id for check in self.ran} - set(self._idle())
         roots = [name for name, category in settings.categories.items() if category.root]
+        invalid = self.counts.get("invalid-frontmatter", 0)
         return [
             *(self._preset() if settings.preset_origin != "detected" else ()),
             self._say("scope", scope=self.subjects.label),
@@ -158,7 +161,17 @@ class Remarks(NamedTuple):
                 "suppressed", self._count("(select distinct file_id from suppression)")
             ),
             *self._rules(),
-            *self._doubts(),
+            *self._counting("invalid", invalid if settings.provides("required") else 0),
+        ]
+
+    def doubts(self) -> list[tuple[Collection[str], Sentence]]:
+        """Each possible false alarm, after the checks whose findings it is about."""
+        unreadable = self._count("problem where kind = 'unreadable'")
+        terms = self._count("term where synonym_of is null")
+        return [
+            *((_MISS_UNREAD_LINKS, said) for said in self._counting("unreadable", unreadable)),
+            (("broken-link",), self._say("unwritten")),
+            *((("tag-taxonomy",), said) for said in self._counting("vocabulary", terms)),
         ]
 
     def _preset(self) -> Iterator[Sentence]:
@@ -179,15 +192,6 @@ class Remarks(NamedTuple):
             rules = under(self.vault_index, settings.rules_folder.strip("/"))
             unread = [path for path in rules if path.lower().endswith(".md") and path not in read]
             yield from self._naming("unread", sorted(unread))
-
-    def _doubts(self) -> Iterator[Sentence]:
-        if self.vault_index.settings.provides("required"):
-            yield from self._counting("invalid", self.counts.get("invalid-frontmatter", 0))
-        yield from self._counting("unreadable", self._count("problem where kind = 'unreadable'"))
-        if self.counts.get("broken-link"):
-            yield self._say("unwritten")
-        if self.counts.get("tag-taxonomy"):
-            yield from self._counting("vocabulary", self._count("term where synonym_of is null"))
 
     def _count(self, source: str) -> int:
         return int(self.vault_index.db.execute(f"select count(*) from {source}").fetchone()[0])
