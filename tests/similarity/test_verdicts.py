@@ -35,6 +35,9 @@ def judged(a, b, **options):
         ("Pin versions", "Pin versions. Sign commits."),
         ("코드리뷰를 요청한다", "코드 리뷰 요청"),
         ("린트를 생략하지 말 것", "린트를 항상 실행한다"),
+        ("Retry twice", "Retry 2 times"),
+        ("Wear gloves in the lab", "Gloves must be worn in the lab"),
+        ("커밋 전 테스트 실행", "commit 전에 test를 돌린다"),
     ],
 )
 def test_duplicates_merge(a, b):
@@ -56,6 +59,10 @@ def test_duplicates_merge(a, b):
         ("Pin versions. Use tabs.", "Use spaces. Sign commits."),
         ("강제 푸시를 해도 된다", "강제 푸시를 하면 안 된다"),
         ("문서는 영어로 쓴다", "문서는 일본어로 작성한다"),
+        ("Mute alerts at night", "Unmute alerts at night"),
+        ("Prices include VAT", "Prices exclude VAT"),
+        ("Ship orders by air", "Ship orders by sea"),
+        ("영수증은 원본으로 제출한다", "영수증은 사본으로 제출한다"),
     ],
 )
 def test_contradictions_are_conflicts(a, b):
@@ -75,6 +82,15 @@ def test_contradictions_are_conflicts(a, b):
         ("Use mocks", "Use mocks. But only in unit tests."),
         ("Send alerts", "Never send test alerts"),
         ("서버 재시작", "서버 재시작 스크립트 작성"),
+        ("We pay shipping", "They pay shipping"),
+        ("Use global state", "Resist using global state"),
+        ("Use global state", "Using global state is a nightmare"),
+        ("Deploy on Monday", "Deploy by Monday"),
+        ("Do not retry all errors", "Do not retry any errors"),
+        ("Remove unused imports", "Delete imports that are not used"),
+        ("Delete log files", "Never delete log files that are not archived"),
+        ("Wrap lines at 80", "Wrap lines at 80 characters"),
+        ("로그를 남긴다", "로그를 덜 남긴다"),
     ],
 )
 def test_a_doubt_keeps_both_for_review(a, b):

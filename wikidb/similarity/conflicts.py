@@ -92,7 +92,7 @@ def conflict(pair: Pair, opposed: list[Opposition]) -> str | None:
 def _opposition(pair: Pair, a: Word, b: Word) -> str | None:
     lexicon = pair.lexicon
     if a.kind == b.kind == "value":
-        return "another value"
+        return None if _lacks_only_unit(a, b) or _lacks_only_unit(b, a) else "another value"
     if a.stem == b.stem:
         return None
     periods = [lexicon.periods.get(word.stem, word.stem) for word in (a, b)]
@@ -108,6 +108,11 @@ def _opposition(pair: Pair, a: Word, b: Word) -> str | None:
         is_kept = any(verb.stem in lexicon.slots for verb in (*pair.short.verbs, *pair.long.verbs))
         return "another place" if is_kept else None
     return None
+
+
+def _lacks_only_unit(bare: Word, other: Word) -> bool:
+    """A limit of 80 may well be 80 characters."""
+    return " " not in bare.stem and bare.stem in (other.stem.split()[0], other.form)
 
 
 def _is_keep_or_delete_after(opposed: list[Opposition]) -> bool:

@@ -21,6 +21,8 @@ def doubt_in_meaning(pair: Pair) -> str | None:
         _turning_words,
         _scope,
         _code_case,
+        _persons,
+        _judgement,
     )
 
 
@@ -75,6 +77,8 @@ def _direction(pair: Pair) -> str | None:
             return f"'{a.text}' acts in one, and is acted on in the other"
         if roles == {"by", "to"} and a.kind == "value":
             return f"one changes something by {a.text}, the other to it"
+        if roles == {"by", "in"} and (a.kind == "value" or a.stem in pair.lexicon.calendar):
+            return f"'{a.text}' is a deadline in only one"
     return None
 
 
@@ -116,6 +120,18 @@ def _code_case(pair: Pair) -> str | None:
     short, long = pair.short.code - pair.long.code, pair.long.code - pair.short.code
     if short and long:
         return f"they name different code ('{min(short)}' and '{min(long)}')"
+    return None
+
+
+def _persons(pair: Pair) -> str | None:
+    short, long = pair.short.persons, pair.long.persons
+    return "they speak of different people" if short and long and short.isdisjoint(long) else None
+
+
+def _judgement(pair: Pair) -> str | None:
+    """ "Using globals is a trap" holds every word of "use globals"."""
+    if pair.long.is_judgement and not pair.short.is_judgement and pair.extra and not pair.missing:
+        return f"the longer one passes a judgement ({quoted(pair.extra)})"
     return None
 
 

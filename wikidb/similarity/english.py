@@ -36,12 +36,25 @@ def _clauses(words: list[Word], lexicon: Lexicon) -> Iterator[tuple[str, list[Wo
             yield scope, clause
             scope = {"but": "main", "reason": "reason"}.get(word.kind, "condition")
             clause = []
+        elif _opens_negated_relative(words, position):
+            yield scope, clause
+            scope, clause = "condition", []
         elif word.kind in ("comma", "and") and _ends_clause(word, clause, scope, ahead, lexicon):
             yield scope, clause
             scope, clause = "main", []
         else:
             clause.append(word)
     yield scope, clause
+
+
+def _opens_negated_relative(words: list[Word], position: int) -> bool:
+    """ "Delete files that are not tracked" is not against deleting."""
+    if words[position].form not in ("that", "which", "who") or position < 2:
+        return False
+    for word in words[position + 1 : position + 4]:
+        if word.kind not in ("be", "filler", "strong"):
+            return word.kind == "not"
+    return False
 
 
 def _ends_clause(
@@ -86,6 +99,8 @@ def _mark_roles(clause: list[Word], scope: str, lexicon: Lexicon) -> None:
 def _mark_verbs(clause: list[Word]) -> None:
     """The verb opens an order, or follows an auxiliary. A ban anywhere else is only a word."""
     start = 0
+    if len(clause) > 2 and _is_plural(clause[0]):  # "Prices include tax"
+        start = int(clause[1].kind == "exclude" or clause[1].form in ("include", "contain"))
     if clause and clause[0].kind in ("preposition", "order"):
         start = next((n for n, word in enumerate(clause) if word.kind == "comma"), 0)
     for position, word in enumerate(clause[start:], start):
@@ -112,6 +127,10 @@ def _mark_verbs(clause: list[Word]) -> None:
         elif word.form in _FORMS_OF_USE and word.kind == "content":
             is_in_use = position > 0 and clause[position - 1].form == "in"
             word.is_verb = not is_in_use and not (following and following.stem == "case")
+
+
+def _is_plural(word: Word) -> bool:
+    return word.kind == "content" and word.form.endswith("s") and word.form[-2:] not in ("ss", "us")
 
 
 def _agrees(subject: Word, verb: Word) -> bool:

@@ -35,6 +35,7 @@ class Lexicon:
             tuple(phrase.split()): kind
             for phrase, kind in (dict.fromkeys(self.roles, "preposition") | grammar).items()
         }
+        self.persons = _table("persons")
         self.numbers = _table("numbers")
         self.units = {
             tuple(spelling.split()): (unit, Decimal(size))
@@ -150,6 +151,8 @@ def lexicon_with(synonyms: tuple[Phrase, ...], exclusive: tuple[Phrase, ...]) ->
 def _english_stem(word: str) -> str:
     import snowballstemmer
 
+    if word.startswith("un") and len(word) > 5:  # or "unmute" loses an e that "mute" keeps
+        return "un" + _english_stem(word[2:])
     # A stemmer holds state, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(_BRITISH_ISE.sub("iz", word)))
 

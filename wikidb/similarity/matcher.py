@@ -60,6 +60,13 @@ class Matcher:
             self._is_ban[lead_in] = self._lexicon.opens_a_list_of_bans(lead_in)
         return self._is_ban.get(lead_in or "", False)
 
+    def narrows(self, lead_in: str) -> bool:
+        """Whether a lead-in, such as "For Python only:", limits where its list applies."""
+        statement = self._statement(lead_in)
+        first = next(iter(statement.terms.values()), None)
+        opens_with_a_place = first and first.role in ("for", "in") and not statement.light_verbs
+        return bool(statement.limits or "condition" in statement.kinds or opens_with_a_place)
+
     def relate(self, wordings: Sequence[Wording], new: int, sure_only: bool = False) -> Pairs:
         """The pairs `i < j` that are not distinct, where `i` is among the first `new`.
 

@@ -29,6 +29,8 @@ class Statement:
     code: frozenset[str]
     has_relative_clause: bool
     is_afterthought: bool  # it may qualify the sentence before it
+    persons: frozenset[str]  # whom its pronouns stand for
+    is_judgement: bool  # "Doing X is …"
 
     @property
     def verb(self) -> Word | None:
@@ -97,6 +99,8 @@ def analyse(text: str, lexicon: Lexicon) -> Statement:
         code_spans(text),
         any(word.form in ("that", "which", "who") for word in words),
         any(word.form in lexicon.afterthoughts for word in words),
+        frozenset(lexicon.persons[word.form] for word in words if word.form in lexicon.persons),
+        any(word.form == "is" for word in words) and words[0].form.endswith("ing"),
     )
 
 
@@ -119,6 +123,8 @@ def _limits(words: list[Word]) -> frozenset[str]:
                 (w.stem for w in words[position:] if w.kind in CONTENT and not w.is_verb), ""
             )
             limits.add(f"{word.form} {picked}".strip())
+        elif word.form in ("all", "every") and any(w.kind == "not" for w in words[:position]):
+            limits.add("not all")  # which is not "none"
         elif word.kind == "exclude" and word.ending == "clause":
             limits.add(word.text)  # 제외하고
     return frozenset(limits)
