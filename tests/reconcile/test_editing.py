@@ -176,3 +176,49 @@ def test_only_what_the_change_adds_is_judged(desk_with):
     links = "Read [[guide#Guide]], [[TODO]], [x](.claude/x.md) and `[[code]]`"
     assert desk.apply(json.dumps({"a": [links, {"task": "Ship"}]}))["exit"] == 0
     assert desk.text() == f"{faulty}- {links}\n"
+
+
+MORE_SPECIFIC = "updates: [{action: update, content: Use type hints for functions}]"
+
+
+@pytest.mark.parametrize("text", ["- Use type hints\r\n- b\n- c\n", "- b\n- Use type hints"])
+def test_a_swapped_line_keeps_its_own_ending(desk_with, text):
+    desk = desk_with({"CLAUDE.md": text})
+    desk.apply(MORE_SPECIFIC)
+    assert desk.text() == text.replace("hints", "hints for functions")
+
+
+def test_a_swap_never_drops_a_link(desk_with):
+    desk = desk_with({"CLAUDE.md": "- Use [[type hints]]\n"})
+    for _ in range(2):
+        assert desk.apply(MORE_SPECIFIC)["exit"] == 0
+        assert desk.text() == "- Use [[type hints]]\n- Use type hints for functions\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("For Python only:\n\n- x\n", "- Pin it\n\nFor Python only:\n\n- x\n"),
+        ("On Windows:\n\n- x\n", "- Pin it\n\nOn Windows:\n\n- x\n"),
+        ("Follow these:\n\n- x\n", "Follow these:\n\n- x\n- Pin it\n"),
+        ("<!-- BEGIN -->\n- x\n<!-- END -->\n", "<!-- BEGIN -->\n- x\n<!-- END -->\n\n- Pin it\n"),
+        ("<details>\n\n- x\n\n</details>\n", "<details>\n\n- x\n\n</details>\n\n- Pin it\n"),
+    ],
+)
+def test_a_rule_stays_out_of_a_narrower_or_enclosed_list(desk_with, before, after):
+    desk = desk_with({"CLAUDE.md": "## Rules\n\n" + before})
+    desk.apply("a: [Pin it]")
+    assert desk.text() == "## Rules\n\n" + after
+
+
+def test_a_line_that_has_won_a_conflict_is_not_replaced_with_its_section(desk_with):
+    text = "## Jobs\n\n- Retry 3 times\n"
+    desk = desk_with({"CLAUDE.md": text})
+    proposals = "updates: [{section: Jobs, action: replace, content: Pin it}]\nb: [Retry 5 times]"
+    assert desk.apply(proposals, allow_delete=True)["exit"] == 1
+    assert desk.text() == text
+
+
+def test_a_file_of_bare_sentences_gives_items(desk):
+    result = desk.preview("a: Pin versions\nb: Sign every commit\nstatus: all went well")
+    assert [item["agent"] for item in result["items"]] == ["a", "b"]

@@ -24,6 +24,7 @@ _TYPE_OF_TEXT = {"task": "task", "pattern": "automation"}
 _ACTIONS = ("append", "update", "replace")
 _ACTION_SPELLINGS = dict.fromkeys(("add", "create", "insert"), "append")
 _REPORT_KEYS = ("title", "summary", "description", "note", "notes", "context", "agent", "source")
+_STATUS_KEYS = ("status", "error", "message", "result", "reason", "name", "date")
 _OTHER_KEYS = ("id", "file", "section", "action", "priority", "category", "authority", "evidence")
 
 
@@ -40,6 +41,7 @@ class _Collector:
         self._warn = warn
         self._name = ""
         self._entries = Counter[str]()  # by agent
+        self._sentences: list[tuple[str, str]] = []  # each `key: sentence` of one source
 
     def read(self, source: Source) -> None:
         self._name, before = source.name, len(self.items)
@@ -49,6 +51,7 @@ class _Collector:
             elif isinstance(document, dict):
                 for key, value in document.items():
                     self._read_key(key, value)
+        self._read_sentences(are_alone=len(self.items) == before)
         if len(self.items) == before:
             raise WikidbError(
                 f"{source.name} holds no proposals. Give a list of rules or tasks, as bullets or "
@@ -67,10 +70,19 @@ class _Collector:
                     self._read_key(key, entries)
         elif key in _KNOWN_KEYS:
             self._read_entry(key, value, {})
-        elif isinstance(value, str) and key not in _REPORT_KEYS and len(value.split()) > 2:
-            self._warn(
-                f"{self._name}: `{key}` was left out. If it is a proposal, put it in a list."
-            )
+        elif isinstance(value, str) and key not in _REPORT_KEYS and len(value.split()) > 1:
+            self._sentences.append((key, value))
+
+    def _read_sentences(self, are_alone: bool) -> None:
+        """Beside a list of proposals, a `key: sentence` is more likely a remark on them."""
+        for key, sentence in self._sentences:
+            if are_alone and key not in (*_OTHER_KEYS, *_STATUS_KEYS):
+                self._read_entry(key, sentence, {})
+            elif len(sentence.split()) > 2:
+                self._warn(
+                    f"{self._name}: `{key}` was left out. If it is a proposal, put it in a list."
+                )
+        self._sentences.clear()
 
     def _read_entry(self, key: str, entry: Any, shared: dict[str, Any]) -> None:
         """`shared` holds the keys of the entry whose `rules` this one is among."""

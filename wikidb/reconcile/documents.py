@@ -49,7 +49,7 @@ class Document:
             text = data.decode(encoding)
         mark = "\ufeff" * text.startswith("\ufeff")
         old = _LINE.findall(text, len(mark))
-        endings = Counter(line[len(line.rstrip("\r\n")) :] for line in old)
+        endings = Counter(map(_ending, old))
         del endings[""]
         newline = max(endings, key=endings.__getitem__, default="\n")
         new, position = [], 0
@@ -57,7 +57,9 @@ class Document:
             new += old[position : edit.start]
             if new and edit.lines and not new[-1].endswith(("\r", "\n")):
                 new[-1] += newline
-            new += [line + newline for line in edit.lines]
+            is_swap = len(edit.lines) == 1 and edit.end > edit.start
+            ending = _ending(old[edit.end - 1]) if is_swap else newline
+            new += [line + ending for line in edit.lines]
             position = edit.end
         try:
             if text.encode(encoding) == data:
@@ -68,6 +70,10 @@ class Document:
         raise WikidbError(
             f"{self.path} is in {encoding}, which cannot hold the edited text. Save it as UTF-8."
         )
+
+
+def _ending(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
 
 
 class Documents:

@@ -1,5 +1,6 @@
 """Entries that say the same thing, gathered under the wording that says the most."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,6 +9,8 @@ from wikidb.reconcile.items import PRIORITIES
 from wikidb.similarity.verdict import DUPLICATES
 
 State = Literal["stands", "dropped", "withheld"]
+
+_LINK = re.compile(r"\[\[[^\[\]]+\]\]|\]\([^()]+\)|(?<!\S)#[\w/-]+")  # or a tag
 
 
 @dataclass(eq=False)
@@ -107,6 +110,7 @@ class Groups:
             other
             for other, _ in duplicates
             if other.item is None
+            and all(link in entry.text for link in _LINK.findall(other.text))  # or a swap loses it
             and (entry.may_swap or len(entry.wording.statements) == len(other.wording.statements))
         )
         return Group(entry, refines=next((o for o in refined if could_replace(entry, o)), None))

@@ -1,5 +1,6 @@
 """Where in a document each new item goes, as edits that only add lines."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +21,9 @@ from wikidb.reconcile.sections import (
 )
 from wikidb.reconcile.style import block_lines, bullet_lines, heading_line, usual_marker
 from wikidb.similarity.matcher import Matcher
+
+# A list before one of these is folded away, or belongs to a tool that will write it anew.
+_CLOSING = re.compile(r"</\w|<!--.*(?:\bend\b|stop\b)|<!--\s*/", re.IGNORECASE)
 
 
 @dataclass
@@ -126,11 +130,12 @@ class Placer:
             lead_in = next((p.lead_in for p in outline.passages if p.start == joined.start), "")
         else:
             lead_in = outline.lines[blocks[-1].start] if blocks else ""
-        if self._matcher.is_ban(lead_in) and lead_in != (heading.text if heading else None):
-            # In a list under "Never:", a rule would turn into its opposite.
+        is_bound = self._matcher.is_ban(lead_in) or (joined and self._matcher.narrows(lead_in))
+        if is_bound and all(lead_in != each.text for each in (heading, outline.title) if each):
+            # In a list under "Never:" or "On Windows:", a rule would change its meaning.
             above = heading or outline.title
             return (above.end if above else outline.body_start), None
-        if joined:
+        if joined and not any(_CLOSING.match(line) for line in outline.lines[joined.end : end]):
             return joined.bullets[-1][1], joined
         is_ruled_off = set(lead_in.strip()) in ({"-"}, {"*"})
         return (self._after_text(blocks[-1].start) if is_ruled_off else end), None

@@ -98,9 +98,13 @@ def replace_sections(
         issue = Issue(review_id(old, new), [(path, old), (members[0].agent, new)], reasoning, 0.0)
         kept = decisions.kept(issue)
         is_contested = any(group.state != "stands" for group in own)
+        has_won = _has_won_a_conflict(path, stale, groups)
+        is_contested |= has_won
         if kept is None and (is_contested or not allow_delete):
             issue.status = "blocking"
-            if allow_delete:
+            if allow_delete and has_won:
+                issue.reasoning = f"'{section}' is not replaced while an item loses to its text."
+            elif allow_delete:
                 issue.reasoning = f"'{section}' is not replaced while part of the new text is out."
             _set_new(own, "withheld", f"It would replace written text; see {issue.id}.")
         elif kept is not None and 1 not in kept:
@@ -117,6 +121,16 @@ def require_allow_delete(allow_delete: bool, place: str) -> None:
         raise WikidbError(
             f"The decisions would remove text from {place}. Pass --allow-delete to permit that."
         )
+
+
+def _has_won_a_conflict(path: str, lines: list[int], groups: Groups) -> bool:
+    """With the winner removed, a second apply would add the loser."""
+    losers = (m for group in groups.all() if group.state == "dropped" for m in group.members)
+    return any(
+        rival.path == path and rival.passage and rival.passage.start in lines
+        for loser in losers
+        for rival in loser.related("conflict")
+    )
 
 
 def _set_new(groups: list[Group], state: State, reason: str) -> None:
