@@ -209,3 +209,24 @@ def test_bad_decisions_are_refused(desk, tmp_path, decisions, says):
     with pytest.raises(WikidbError, match=says):
         desk.apply(TIE, decisions=tmp_path / "d.yaml")
     assert desk.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("proposals", "decisions"),
+    [
+        ("a: [Retry 5 times, Use spaces]", {"conflict-001": "second"}),
+        ("a: [Retry 5 times, Use spaces]", {"conflict-001": "neither"}),
+        ("a: [Retry 3 times, Use tabs]", {"merge-001": "neither"}),
+        ("followups: [Set the port to 3, Set the port to 5]\nb: [Never set the port to 5]", {}),
+    ],
+)
+def test_a_repeated_apply_does_not_go_on_to_the_next_issue(desk_with, proposals, decisions):
+    desk = desk_with({"CLAUDE.md": "- Retry 3 times\n- Use tabs\n"})
+    options = {"decisions": decisions, "allow_delete": True}
+    desk.apply(proposals, **options)
+    once = desk.snapshot()
+    assert desk.apply(proposals, **options)["final_changes"] == []
+    assert desk.snapshot() == once
+    assert "already carried out" in desk.warnings[-1]
+    desk.undo()
+    assert desk.apply(proposals, **options)["final_changes"]

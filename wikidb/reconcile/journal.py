@@ -42,7 +42,11 @@ def history(root: Path) -> list[Record]:
 
 
 def apply_changes(
-    root: Path, changes: list[Change], as_read: Mapping[str, bytes | None], sources: list[str]
+    root: Path,
+    changes: list[Change],
+    as_read: Mapping[str, bytes | None],
+    sources: list[str],
+    fingerprint: str = "",
 ) -> Record:
     """Write the changes, unless any file in `as_read` has changed since. Hold the lock."""
     require_writable(root, (change.path for change in changes))
@@ -53,6 +57,7 @@ def apply_changes(
         sources,
         changes,
         sorted(folder.as_posix() for folder in above if not (root / folder).exists()),
+        fingerprint,
     )
     journal = history_folder(root) / JOURNAL
     try:

@@ -31,6 +31,10 @@ class Plan:
     drafts: list[Draft]
     verification: list[Verification]
 
+    @property
+    def as_read(self) -> dict[str, bytes | None]:
+        return {path: document.data for path, document in self.documents.read.items()}
+
 
 def make_plan(
     index: Index, items: list[Item], matcher: Matcher, decisions: Decisions, allow_delete: bool

@@ -30,6 +30,7 @@ class Record(NamedTuple):
     sources: list[str]
     changes: list[Change]
     new_folders: list[str]
+    fingerprint: str = ""  # of what was asked, and of the files as it left them
 
     def as_json(self) -> dict[str, Any]:
         files = [change.path for change in self.changes]
@@ -45,6 +46,7 @@ class Record(NamedTuple):
             for path, before, after in self.changes
         ]
         data = {"format": FORMAT, **self.as_json(), "files": files, "new_folders": self.new_folders}
+        data["fingerprint"] = self.fingerprint
         return json.dumps(data, indent=1).encode() + b"\n"
 
 
@@ -87,7 +89,8 @@ def read_record(file: Path) -> Record:
             [_typed(x, str) for x in data[key]] for key in ("sources", "new_folders")
         )
         record_id = _typed(data["id"], int) if file.name == JOURNAL else int(file.stem)
-        return Record(record_id, _typed(data["time"], str), sources, changes, folders)
+        fingerprint = _typed(data.get("fingerprint", ""), str)
+        return Record(record_id, _typed(data["time"], str), sources, changes, folders, fingerprint)
     except OSError as error:
         raise WikidbError(f"Cannot read {file}: {cause(error)}. Mend or remove it.") from None
     except (ValueError, LookupError, TypeError, RecursionError):

@@ -14,6 +14,7 @@ from wikidb.reconcile.journal import apply_changes, recover, rolled_back
 from wikidb.reconcile.lock import locked
 from wikidb.reconcile.plan import Plan, make_plan
 from wikidb.reconcile.records import Change, Record
+from wikidb.reconcile.repeats import fingerprint, withhold_if_repeated
 from wikidb.reconcile.report import report
 from wikidb.reconcile.sources import Source, read_source, read_sources
 from wikidb.similarity.lexicon import lexicon_with
@@ -81,9 +82,17 @@ def reconcile(
     if isinstance(choices, str | Path):
         choices = read_decisions(read_source(choices, encoding), warn)
     decisions, matcher = Decisions(choices), _matcher(index, options)
+    request = (
+        [source.text for source in texts],
+        sorted((str(key), str(choice)) for key, choice in choices.items()),
+        (options.allow_delete, options.threshold, options.semantic, options.model),
+        index.settings.reconcile,
+    )
 
     def preview() -> Result:
-        return Result(index.root, make_plan(index, items, matcher, decisions, options.allow_delete))
+        plan = make_plan(index, items, matcher, decisions, options.allow_delete)
+        withhold_if_repeated(index.root, plan, request, warn)
+        return Result(index.root, plan)
 
     if not options.apply:
         return preview()
@@ -92,9 +101,10 @@ def reconcile(
             warn(rolled_back(unfinished))
         result = preview()
         if result.changes and not result.failures:
-            as_read = {path: each.data for path, each in result.plan.documents.read.items()}
+            as_read = result.plan.as_read
+            mark = fingerprint(request, as_read | {c.path: c.after for c in result.changes})
             names = [Path(source.name).name for source in texts]
-            result.record = apply_changes(index.root, result.changes, as_read, names)
+            result.record = apply_changes(index.root, result.changes, as_read, names, mark)
         return result
 
 
