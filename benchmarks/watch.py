@@ -22,7 +22,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.generate import write_vault
+from benchmarks.generate import scratch_vault
 from wikidb import Vault
 
 _PAUSE_SECONDS = 0.1  # between timed saves
@@ -179,11 +179,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        root, db = Path(folder, "vault"), Path(folder, "index.db")
-        if options.vault:
-            shutil.copytree(options.vault, root, ignore=shutil.ignore_patterns(".git"))
-        else:
-            write_vault(root, 100_000)
+        root = scratch_vault(Path(folder), str(options.vault or 100_000))
+        db = Path(folder, "index.db")
         time.sleep(2)  # files younger than this are hashed again at the next walk
         started, watcher = time.perf_counter(), Watcher(root, db)
         try:

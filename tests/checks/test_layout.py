@@ -115,7 +115,7 @@ def test_unknown_relation(llm):
 
 def test_broken_reference(wiki):
     wiki.write({"wikidb.toml": 'reference_fields = ["from"]', "in/p.pdf": "", "in/n.md": ""})
-    wiki.write({"a.md": "---\nfrom: [p.pdf, in/n.md, n, in, 'https://x.org/a', q.pdf]\n---\n"})
+    wiki.write({"a.md": "---\nfrom: [p.pdf#p=2, in/n.md, n, in, 'https://x.org', q.pdf]\n---\n"})
     assert wiki.found("broken-reference", "broken-link") == [("a.md", "q.pdf")]
 
 

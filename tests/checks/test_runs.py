@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from wikidb import WikidbError
-from wikidb.checks.report import Request, by_identity
+from wikidb.checks.report import Request
 from wikidb.query.guard import Limits
 
 OWN = ".wikidb/checks/mine.sql"
@@ -163,10 +163,3 @@ def test_an_unchanged_vault_needs_no_write_lock(wiki):
         other.execute("begin immediate")
         assert wiki.findings() == before
     assert wiki.warnings == []
-
-
-def test_identity_survives_moved_text(wiki):
-    before = by_identity(wiki.write({"a.md": "[[x]] [[x]] [[y]]"}).findings())
-    after = by_identity(wiki.write({"a.md": "\n[[y]]\n[[x]]\n[[x]]"}).findings())
-    assert before.keys() == after.keys()
-    assert len(before) == 4

@@ -194,7 +194,7 @@ def test_a_history_in_the_first_format_can_be_undone(desk_with):
     desk = desk_with(
         {"CLAUDE.md": old + "- Pin versions\r\n", "plans/TODO.md": "- [ ] Ship (high)\n"}
     )
-    shutil.copytree(Path(__file__).parent / "history-format-1", desk.root / ".wikidb/history")
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/history-1", desk.root / ".wikidb/history")
     assert history(desk.root)[0].as_json()["files"] == ["CLAUDE.md", "plans/TODO.md"]
     desk.undo()
     assert desk.snapshot() == {"CLAUDE.md": old.encode()}

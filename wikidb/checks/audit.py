@@ -31,7 +31,7 @@ def audit(index: Index, request: Request, prepare: Prepare, visit: "Visit") -> R
         subjects = find_subjects(index, request.scope, request.paths)
         checks = choose_checks(index, catalogue, request.select, request.ignore)
     if not checks:
-        raise WikidbError(_why_no_checks(request))
+        raise WikidbError(why_no_checks(request))
     failing = (
         () if request.fail_on == "never" else SEVERITIES[: SEVERITIES.index(request.fail_on) + 1]
     )
@@ -61,10 +61,7 @@ def audit(index: Index, request: Request, prepare: Prepare, visit: "Visit") -> R
         listed_ids = {check.id for check in listed}
         findings = [finding for finding in findings if finding.check in listed_ids]
     others += [doubt for about, doubt in doubts if any(counts[check] for check in about)]
-    if lang != "en":
-        findings = [
-            f._replace(message=catalogue[f.check].sentence(f, lang).render()) for f in findings
-        ]
+    findings = [catalogue[finding.check].translated(finding, lang) for finding in findings]
     return Report(
         verdict=NEEDS_FIX if any(f.severity in failing for f in findings) else PASS,
         vault=str(index.root),
@@ -111,7 +108,7 @@ def _is_comparing(index: Index, request: Request) -> bool:
     return has_baseline or request.write_baseline or request.since is not None
 
 
-def _why_no_checks(request: Request) -> str:
+def why_no_checks(request: Request) -> str:
     if idle := sorted(set(request.select or ()) - set(request.ignore)):
         return (
             f"Nothing in this vault's config gives {', '.join(idle)} anything to check. "

@@ -91,6 +91,12 @@ class Check(NamedTuple):
         is_own = finding.message not in ("", *(self.says("summary", each) for each in LANGUAGES))
         return Sentence("{text}", {"text": finding.message if is_own else summary})
 
+    def translated(self, finding: Finding, lang: str) -> Finding:
+        """Findings are kept in English."""
+        if lang == "en":
+            return finding
+        return finding._replace(message=self.sentence(finding, lang).render())
+
     def require_sound(self) -> None:
         file = self.file
         if file.fault:

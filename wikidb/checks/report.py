@@ -1,6 +1,5 @@
 """What a run of the checks is asked, and what it answers."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
@@ -14,9 +13,6 @@ from wikidb.query.guard import Limits
 
 PASS, NEEDS_FIX, BLOCKED = VERDICTS = ("PASS", "NEEDS_FIX", "BLOCKED")
 BASELINE_FILE = f"{STATE_FOLDER}/baseline.json"
-
-# check, path, subject, related, occurrence. Never the line: text moves.
-Identity = tuple[str, str, str | None, str | None, int]
 
 
 class Request(NamedTuple):
@@ -91,13 +87,3 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
         return f.path, f.line or 0, f.column or 0, f.check, f.subject or "", f.related or "", f[7]
 
     return sorted(findings, key=key)
-
-
-def by_identity(findings: Iterable[Finding]) -> dict[Identity, Finding]:
-    seen: Counter[tuple[str, str, str | None, str | None]] = Counter()
-    identified = {}
-    for finding in in_order(findings):
-        key = finding.check, finding.path, finding.subject, finding.related
-        seen[key] += 1
-        identified[(*key, seen[key])] = finding
-    return identified

@@ -20,12 +20,8 @@ def command(
         list[Path] | None, typer.Argument(metavar="[PATH]...", help="A vault, folders or notes.")
     ] = None,
     scope: Annotated[str | None, typer.Option(metavar="S", help=_SCOPES)] = None,
-    select: Annotated[
-        list[str] | None, typer.Option(metavar="IDS", help="Only these checks, comma-separated.")
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="IDS", help="Not these checks.")
-    ] = None,
+    select: common.SelectOption = None,
+    ignore: common.IgnoreOption = None,
     fail_on: Annotated[
         str, typer.Option(metavar="LEVEL", help="high, medium, low, info or never.")
     ] = "low",
@@ -53,8 +49,8 @@ def command(
     request = Request(
         paths or (),
         scope,
-        None if select is None else _ids(select),
-        _ids(ignore or []),
+        None if select is None else common.check_ids(select),
+        common.check_ids(ignore or []),
         fail_on,
         lang,
         getattr(formatter, "LISTS_INFO", True),
@@ -73,10 +69,6 @@ def command(
         with results() as out:
             formatter.write(report, opened, out)
     raise typer.Exit(report.exit_status)
-
-
-def _ids(lists: list[str]) -> list[str]:
-    return [name.strip() for names in lists for name in names.split(",") if name.strip()]
 
 
 def _blocked(vault: Vault, request: Request, reason: str) -> Report:

@@ -35,6 +35,17 @@ LangOption = Annotated[
 TimeoutOption = Annotated[
     float, typer.Option("--timeout", metavar="SECONDS", min=0, help="Stop SQL that runs longer.")
 ]
+SelectOption = Annotated[
+    list[str] | None,
+    typer.Option("--select", metavar="IDS", help="Only these checks, comma-separated."),
+]
+IgnoreOption = Annotated[
+    list[str] | None, typer.Option("--ignore", metavar="IDS", help="Not these checks.")
+]
+
+
+def check_ids(lists: list[str]) -> list[str]:
+    return [name.strip() for names in lists for name in names.split(",") if name.strip()]
 
 
 def format_option(*names: str) -> Any:

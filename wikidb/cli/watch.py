@@ -7,7 +7,6 @@ import typer
 
 from wikidb.checks.report import BASELINE_FILE, Request
 from wikidb.cli import common
-from wikidb.cli.check import _ids
 from wikidb.cli.streams import results, say
 from wikidb.disk import is_inside
 from wikidb.formats.json_text import to_json
@@ -36,12 +35,8 @@ def command(
         float | None,
         typer.Option(metavar="SECONDS", help="The pause between walks of the vault."),
     ] = None,
-    select: Annotated[
-        list[str] | None, typer.Option(metavar="IDS", help="Only these checks, comma-separated.")
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="IDS", help="Not these checks.")
-    ] = None,
+    select: common.SelectOption = None,
+    ignore: common.IgnoreOption = None,
     lang: common.LangOption = None,
     output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
     timeout: common.TimeoutOption = MOST_SECONDS,
@@ -60,8 +55,10 @@ def command(
         raise WikidbError("--detach starts a watcher and --stop ends one. Give only one of them.")
     if detach and output != "terminal":
         raise WikidbError("A detached watcher's log is text. For jsonl, leave --detach out.")
-    selected = None if select is None else _ids(select)
-    request = Request(select=selected, ignore=_ids(ignore or []), lang=lang, limits=Limits(timeout))
+    selected = None if select is None else common.check_ids(select)
+    request = Request(
+        select=selected, ignore=common.check_ids(ignore or []), lang=lang, limits=Limits(timeout)
+    )
     with common.open_vault(vault, db, preset, False, follow_symlinks, path) as opened:
         if stop:
             _stop(opened)

@@ -2,12 +2,12 @@
 
 import json
 import os
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from wikidb.config.patterns import Globs
 from wikidb.index.content import read_content
 from wikidb.index.rules import ReadingRules
 from wikidb.parse.facts import Heading, Link, Note
@@ -20,6 +20,8 @@ from wikidb.text import fold, kebab
 Job = tuple[int, str, str, str, str | None]  # id, path, disk path, kind, problem
 Rows = dict[str, list[tuple[Any, ...]]]  # by table
 
+_PLACE_IN_FILE = re.compile(r"(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4}))#")  # `paper.pdf#page=2`
+
 
 def worker(setup: tuple[str, tuple[Any, ...]]) -> Callable[[list[Job]], Rows]:
     root, rules = setup
@@ -29,7 +31,11 @@ def worker(setup: tuple[str, tuple[Any, ...]]) -> Callable[[list[Job]], Rows]:
 class RowMaker:
     def __init__(self, root: str, rules: ReadingRules) -> None:
         self._root, self._rules = root, rules
-        self._exclude = Globs(rules.exclude, "exclude")
+        self._exclude = None
+        if rules.exclude:
+            from wikidb.config.patterns import Globs  # all of `config` would slow a worker's start
+
+            self._exclude = Globs(rules.exclude, "exclude")
         self._roles = {section_name(name): "cluster" for name in rules.cluster_headings}
         self._roles |= {section_name(name): "parent" for name in rules.parent_headings}
         self._parent_fields = {fold(key) for key in rules.parent_fields}
@@ -56,7 +62,8 @@ class RowMaker:
         ))  # fmt: skip
         sections = find_sections(note, name[:-3], self._roles) if self._roles else []
         self._add_links(rows["link"], file_id, folder, note, sections)
-        rows["section"] += [(file_id, h.line, h.end_line, role) for role, h in sections]
+        if sections:
+            rows["section"] += [(file_id, h.line, h.end_line, role) for role, h in sections]
         rows["heading"] += [(file_id, *heading) for heading in note.headings]
         rows["tag"] += [(file_id, n, *tag, kebab(tag[0])) for n, tag in enumerate(note.tags)]
         for table, facts in (
@@ -115,6 +122,8 @@ class RowMaker:
                 kind = self._naming_kinds[field.key] = self._rules.naming_kind(field.key)
             if kind and field.type in ("text", "number") and (target := str(field.text).strip()):
                 is_link_to_url = "](" in target or (is_url(target) and ": " not in target)
+                if kind == "reference" and (place := _PLACE_IN_FILE.search(target)):
+                    target = target[: place.start()]
                 if not is_link_to_url:
                     named.append(Link(field.line, 1, kind, 0, target, None, None, field.key))
         return named

@@ -137,5 +137,7 @@ class SettingsTables:
                 f"The taxonomy {source} yields no tag: list them as bullets under a heading. "
                 + next_step,
             )
-        terms += [(old, None, new) for old, new in taxonomy.synonyms.items()]
+        terms += [
+            (old.lstrip("#"), None, new.lstrip("#")) for old, new in taxonomy.synonyms.items()
+        ]
         db.executemany("insert or replace into term values (?, ?, ?)", terms)

@@ -23,7 +23,7 @@ def read_body(note: Note, text: str, first_line: int) -> None:
         return
     structure = Structure(text, data)
     prose = Prose(structure, first_line)
-    _read_headings(note, structure, prose, first_line)
+    _read_headings(note, structure, prose)
     if structure.html:
         _read_html(note, structure, prose)
     if b"^" in data:
@@ -31,19 +31,19 @@ def read_body(note: Note, text: str, first_line: int) -> None:
     _read_tasks(note, prose)
     read_links(note, structure, prose)
     read_tags(note, structure, prose)
-    if b"::" in prose.visible:
+    if b":" in prose.visible and b"::" in prose.visible:
         read_inline_fields(note, prose)
 
 
-def _read_headings(note: Note, structure: Structure, prose: Prose, first_line: int) -> None:
+def _read_headings(note: Note, structure: Structure, prose: Prose) -> None:
     data = prose.data
     found = [
-        (start, prose.locate(start)[0], level, _heading_text(data[start:end].decode()))
+        (start, prose.line(start), level, _heading_text(data[start:end].decode()))
         for start, end, level in structure.headings
         if not prose.is_commented(start) and not prose.is_math_block(start)
     ]
     # Backwards, so that the end of each level's section is known on reaching its heading.
-    ends = [first_line + data.count(b"\n") - data.endswith(b"\n")] * 7
+    ends = [prose.line(len(data) - 1)] * 7
     for _, line, level, text in reversed(found):
         note.headings.append(Heading(line, ends[level], level, text))
         ends[level:] = [line - 1] * (7 - level)
@@ -71,7 +71,7 @@ def _read_html(note: Note, structure: Structure, prose: Prose) -> None:
                 note.html_ids.append(b"".join(match.groups(b"")).decode())
         if has_suppression:
             for match in _SUPPRESSION.finditer(data, start, end):
-                line = prose.locate(match.start())[0]
+                line = prose.line(match.start())
                 checks = match[1].decode().replace(",", " ").split() or ["*"]
                 note.suppressions += [(line, check) for check in checks]
 
@@ -84,7 +84,7 @@ def _read_block_ids(note: Note, structure: Structure, prose: Prose) -> None:
         line_start = prose.data.rfind(b"\n", 0, start) + 1
         is_last = match.end() not in structure.breaks or _ITEM_LEAD.match(prose.data, line_start)
         if is_last and not is_power:
-            note.blocks.append((prose.locate(start)[0], match[1].decode()))
+            note.blocks.append((prose.line(start), match[1].decode()))
 
 
 def _read_tasks(note: Note, prose: Prose) -> None:
@@ -92,4 +92,4 @@ def _read_tasks(note: Note, prose: Prose) -> None:
         start = match.start()
         if _ITEM_LEAD.fullmatch(prose.lead(start) or b"") and not prose.is_commented(start):
             text = prose.data[match.end() : prose.line_end(start)].decode().strip()
-            note.tasks.append((prose.locate(start)[0], match[1].decode(), text))
+            note.tasks.append((prose.line(start), match[1].decode(), text))

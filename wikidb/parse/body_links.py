@@ -15,7 +15,7 @@ _BARE_URL = re.compile(rb"https?://[^\s<>\x01\"`|]+")
 def read_links(note: Note, structure: Structure, prose: Prose) -> None:
     """Add the links in order, and blank them out: what they hold is no tag."""
     first = len(note.links)
-    wikilinks = _read_wikilinks(note, prose) if b"[[" in prose.data else []
+    wikilinks = _read_wikilinks(note, prose)
     urls: list[tuple[int, str]] = []
     spans = list(wikilinks)
     for start, end, embed, destination in structure.links:
@@ -24,7 +24,7 @@ def read_links(note: Note, structure: Structure, prose: Prose) -> None:
         spans.append((start, end))
         if is_url(destination):
             urls.append((start, destination))
-        elif "[[" not in destination:
+        elif "[[" not in destination and "{{" not in destination:  # a site generator fills that in
             target, anchor = split_destination(destination)
             if target or anchor:
                 line, col = prose.locate(start)
@@ -36,10 +36,10 @@ def read_links(note: Note, structure: Structure, prose: Prose) -> None:
         note.links[first:] = sorted(note.links[first:], key=lambda link: link[:2])
     for start, end in spans:
         prose.blank(start, end)
-    if b"://" in prose.visible:
+    if b":" in prose.visible:
         bare = _BARE_URL.finditer(prose.visible)
         urls = sorted(urls + [(match.start(), _trim_url(match[0].decode())) for match in bare])
-    note.urls += [(prose.locate(at)[0], url) for at, url in urls if not prose.is_commented(at)]
+    note.urls += [(prose.line(at), url) for at, url in urls if not prose.is_commented(at)]
 
 
 def _read_wikilinks(note: Note, prose: Prose) -> list[Span]:

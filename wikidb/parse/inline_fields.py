@@ -30,7 +30,7 @@ def read_inline_fields(note: Note, prose: Prose) -> None:
     for match in sorted(matches, key=lambda match: match.start(2)):
         if prose.is_commented(match.start(2)) or _is_code(match):
             continue
-        line = prose.locate(match.start(2))[0]
+        line = prose.line(match.start(2))
         key = nfc(match[2].decode().strip())
         items = _items(prose.data[match.start(3) : match.end(3)].decode())
         for index, item in enumerate(items):

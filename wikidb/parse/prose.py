@@ -1,7 +1,9 @@
 """A body with everything that is not prose blanked out, and the way from offsets to lines."""
 
 import re
+import sys
 from bisect import bisect_right
+from itertools import accumulate
 
 from wikidb.parse.structure import Span, Structure
 
@@ -20,12 +22,16 @@ class Prose:
     def __init__(self, structure: Structure, first_line: int) -> None:
         self.data = structure.data
         self.visible = bytearray(self.data)
-        self._first_line = first_line
-        self._offset, self._line, self._col = 0, first_line, 1
+        self._line_starts = [0, *accumulate(map(len, self.data.splitlines(True)))]
+        if not self.data.endswith(b"\n"):
+            self._line_starts.pop()
+        self._lines_before = first_line - 1
+        self._offset, self._col = 0, 1  # the last place that was located
         for start, end in structure.opaque + structure.html:
             self.blank(start, end)
-        self._math_edges = self._blank_math_blocks() if b"$$" in self.visible else []
-        self._comment_edges = self._find_comments() if b"%%" in self.visible else []
+        # Looking for one byte is many times quicker than looking for two.
+        self._math_edges = self._blank_math_blocks() if b"$" in self.visible else []
+        self._comment_edges = self._find_comments() if b"%" in self.visible else []
 
     def blank(self, start: int, end: int) -> None:
         # A block's last line break stays, as whitespace before whatever follows.
@@ -59,18 +65,17 @@ class Prose:
         end = self.data.find(b"\n", offset)
         return len(self.data) if end < 0 else end
 
+    def line(self, offset: int) -> int:
+        return self._lines_before + bisect_right(self._line_starts, offset)
+
     def locate(self, offset: int) -> tuple[int, int]:
-        """The line and column. Each call goes on from the last, so ask in rising order."""
-        data, last = self.data, self._offset
-        if offset < last:
-            last, self._line, self._col = 0, self._first_line, 1
-        if breaks := data.count(b"\n", last, offset):
-            self._line += breaks
-            last, self._col = data.rfind(b"\n", last, offset) + 1, 1
-        if last != offset:
-            self._col += len(data[last:offset].decode())
-        self._offset = offset
-        return self._line, self._col
+        """The line and column. Ask in rising order, so that a long line is decoded only once."""
+        number = bisect_right(self._line_starts, offset)
+        start, col = self._line_starts[number - 1], 1
+        if start <= self._offset <= offset:
+            start, col = self._offset, self._col
+        self._offset, self._col = offset, col + len(self.data[start:offset].decode())
+        return self._lines_before + number, self._col
 
     def _blank_math_blocks(self) -> list[int]:
         """pyromark ends `$$` math at a blank line or a list marker; Obsidian does not."""
@@ -103,5 +108,5 @@ class Prose:
 
 def covers(spans: list[Span], offset: int) -> bool:
     """Whether one of some sorted, disjoint spans holds the offset."""
-    index = bisect_right(spans, offset, key=lambda span: span[0])
+    index = bisect_right(spans, (offset, sys.maxsize))
     return index > 0 and offset < spans[index - 1][1]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from math import inf
 
-from wikidb.checks.audit import _why_no_checks
+from wikidb.checks.audit import why_no_checks
 from wikidb.checks.catalogue import Check, choose_checks, find_check, load_checks
 from wikidb.checks.known import Key, numbered
 from wikidb.checks.report import Request, in_order
@@ -132,7 +132,7 @@ class Tracker:
                 old = self._runs.get(name, _Run(check))
                 runs[name] = old if old.check == check else _Run(check, count=old.count)
         if not runs and self._is_starting:
-            raise WikidbError(_why_no_checks(request))
+            raise WikidbError(why_no_checks(request))
         for name in self._runs.keys() - runs.keys():
             for _, old_findings, _ in self._mirror.replace(name, (), None):
                 self._change.fixed += _identified(old_findings).values()
@@ -192,10 +192,7 @@ class Tracker:
     def _worded(self, findings: list[Finding]) -> list[Finding]:
         checks, lang = self._catalogue, self._lang
         return in_order(
-            f._replace(message=checks[f.check].sentence(f, lang).render())
-            if lang != "en" and f.check in checks
-            else f
-            for f in findings
+            checks[f.check].translated(f, lang) if f.check in checks else f for f in findings
         )
 
 
