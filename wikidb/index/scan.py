@@ -165,7 +165,7 @@ class Scan:
 def _visible(folder: str, selection: Selection | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """A folder's entries, each with its name in the index."""
     with os.scandir(folder) as listing:
-        items = list(listing)
+        items = list(listing) if selection is None else _near(list(listing), selection)
     respelt = []
     for item in items:
         name = item.name
@@ -186,6 +186,13 @@ def _visible(folder: str, selection: Selection | None) -> Iterator[tuple[str, os
         taken.add(name)
         if name[:1] not in "." and (selection is None or fold(name) in selection):
             yield name, item
+
+
+def _near(items: list[os.DirEntry[str]], selection: Selection) -> list[os.DirEntry[str]]:
+    """Those that may be selected. Folding all names at once keeps a save in a huge folder quick."""
+    names = fold(storable("/".join([item.name for item in items]))).split("/")
+    pairs = zip(items, names, strict=False)
+    return [item for item, name in pairs if name in selection or name[0] == "."]
 
 
 def _is_junction(item: os.DirEntry[str]) -> bool:
