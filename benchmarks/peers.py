@@ -97,7 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vaults", nargs="+", metavar="VAULT|NOTES")
     parser.add_argument("--peers", metavar="BIN", help="where the peers are; by default, on PATH")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     for name in arguments.vaults:
         with tempfile.TemporaryDirectory() as folder:
