@@ -1,11 +1,15 @@
 """An index that is corrupt, newer, foreign, or on a disk that fails."""
 
+import os
 import sqlite3
+import subprocess
 import sys
+import tempfile
 from contextlib import closing
 
 import pytest
 
+from tests.wiki import Wiki
 from wikidb import Vault, WikidbError
 
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and modes")
@@ -86,3 +90,28 @@ def test_a_full_disk_loses_nothing(wiki):
     assert done.returncode == 2
     assert "disk has room" in done.stderr
     assert wiki.vault.sync() == (1, 0, 0, 0, 1)
+
+
+# Root may write anywhere, so the child gives that up once it has loaded what it needs.
+_AS_A_PLAIN_USER = """
+import os, sys, wikidb
+with wikidb.Vault(sys.argv[1], db=sys.argv[2]) as vault:
+    vault.sync()
+os.chmod(os.path.dirname(sys.argv[2]), 0o555)
+if os.getuid() == 0:
+    os.chown(sys.argv[2], 65534, -1)
+    os.setuid(65534)
+try:
+    wikidb.Vault(sys.argv[1], db=sys.argv[2]).sync()
+except wikidb.WikidbError as error:
+    print(error)
+"""
+
+
+@on_posix
+def test_a_read_only_cache_folder():
+    with tempfile.TemporaryDirectory() as folder, Wiki(folder) as wiki:
+        wiki.write({"a.md": ""})
+        command = [sys.executable, "-c", _AS_A_PLAIN_USER, wiki.root, wiki.db]
+        said = subprocess.check_output(command, env=os.environ | wiki.env, text=True)
+    assert "Make its folder writable" in said
