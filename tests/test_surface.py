@@ -3,11 +3,13 @@
 import inspect
 import json
 import shutil
+from operator import attrgetter
 from typing import get_args
 
 import typer
 
 import wikidb
+import wikidb.reconcile
 from tests.wiki import EXAMPLE, REPOSITORY
 from wikidb.cli import COMMANDS, build_app
 from wikidb.config.settings import DERIVED_KEYS, Settings
@@ -19,6 +21,11 @@ ASKED_AS_JSON = [
     ["sync"], ["check"], ["status"], ["explain", "orphan"], ["search", "stamp"], ["schema", "tags"],
     ["show", "stamp-api"], ["duplicates"], ["query"], ["reconcile", *PROPOSALS],
 ]  # fmt: skip
+VAULT_MEMBERS = (
+    "sync", "check", "query", "stream", "queries", "search", "show", "schema", "duplicates",
+    "reconcile", "undo", "history", "db", "close",
+)  # fmt: skip
+QUERY_MEMBERS = ("name", "summary", "parameters", "sql")
 KEYED_BY_DATA = {"check.summary", "explain.bad", "explain.good", "show.fields"}
 
 
@@ -40,15 +47,49 @@ def config(table=Settings, name="config"):
                 yield from config(inner, f"{name}.{key}")
 
 
-def python():
+def parameters(function):
+    return [name for name in inspect.signature(function).parameters if name != "self"]
+
+
+def members(value):
+    """The public attributes of an object, without those that every tuple has."""
+    names = {*dir(value), *getattr(value, "__annotations__", ())} - set(dir(tuple))
+    return [name for name in names if not name.startswith("_")]
+
+
+def python(vault):
     yield "python", wikidb.__all__
-    for name in ("Finding", "Hit", "Limits", "NoteDetails", "SyncResult"):
-        yield f"python {name}", getattr(wikidb, name)._fields
-    for name in ("__init__", "sync", "check", "query", "search", "show", "duplicates", "undo"):
-        yield (
-            f"python Vault.{name}",
-            list(inspect.signature(getattr(wikidb.Vault, name)).parameters)[1:],
-        )
+    yield "python wikidb.reconcile", wikidb.reconcile.__all__
+    for name in ("Finding", "Hit", "Limits", "NoteDetails", "Report", "SyncResult"):
+        yield f"python {name}", members(getattr(wikidb, name))
+    yield "python Vault", [name for name in VAULT_MEMBERS if hasattr(wikidb.Vault, name)]
+    for name in ("__init__", *VAULT_MEMBERS):
+        if callable(method := getattr(wikidb.Vault, name)):
+            yield f"python Vault.{name}", parameters(method)
+    result = vault.reconcile(PROPOSALS, wikidb.reconcile.Options(apply=True))
+    with vault.stream("select 1") as rows:
+        yield "python stream()", members(rows)
+    details, view = vault.show("stamp-api"), vault.schema("tags")[0]
+    answers = {
+        "Options": wikidb.reconcile.Options(),
+        "Source": wikidb.reconcile.Source("", ""),
+        "reconcile().changes": result.changes[0],
+        "history()": vault.history()[0],
+        "undo()": vault.undo(),
+        "schema()": view,
+        "schema().columns": view.columns[0],
+        "duplicates()": vault.duplicates()[0],
+        "show().links": details.links[0],
+        "show().backlinks": details.backlinks[0],
+        "show().mentions": details.mentions[0],
+        "check().baseline": vault.check(write_baseline=True).baseline,
+    }
+    (vault.root / ".wikidb/baseline.json").unlink()
+    for name, answer in answers.items():
+        yield f"python {name}", members(answer)
+    yield "python reconcile()", set(members(result)) - {"plan", "root"}
+    yield "python queries()", set(members(vault.queries()[0])) & set(QUERY_MEMBERS)
+    yield "python db", [f"{type(vault.db).__module__}.{type(vault.db).__name__}"]
 
 
 def sql(wiki):
@@ -73,7 +114,7 @@ def json_keys(name, value):
 def surface(wiki):
     shutil.copytree(EXAMPLE, wiki.root, dirs_exist_ok=True)
     shutil.copy(wiki.root / "wiki/concepts/token-bucket.md", wiki.root / "wiki/concepts/copy.md")
-    groups = [*commands(), *config(), *python(), *sql(wiki)]
+    groups = [*commands(), *config(), *python(wiki.vault), *sql(wiki)]
     for arguments in ASKED_AS_JSON:
         groups += json_keys(
             arguments[0], json.loads(wiki.run(*arguments, "--format", "json").stdout)
@@ -88,3 +129,11 @@ def test_every_public_name_is_kept_and_pinned(wiki):
     today = surface(wiki)
     assert pinned - today == set(), "a released name must keep working"
     assert today - pinned == set(), "add it to surface.txt, and it is a promise"
+
+
+def test_positions_are_kept():
+    """Callers may unpack a result, or pass these arguments without their names."""
+    lines = (REPOSITORY / "tests/positions.txt").read_text("utf-8").splitlines()
+    for name, _, pinned in (line.partition(": ") for line in lines):
+        today = parameters(attrgetter(name)(wikidb))
+        assert today[: len(pinned.split())] == pinned.split(), name
