@@ -17,8 +17,8 @@ from pathlib import Path
 
 from benchmarks.generate import scratch_vault
 from benchmarks.timing import WIKIDB, run
-from wikidb.duplicates import DEFAULT_THRESHOLD
-from wikidb.parse.note import split_note
+from wikidb.index.duplicates import DEFAULT_THRESHOLD
+from wikidb.markdown.parse import split_note
 
 _WORD = re.compile(r"\w+")
 _MOST_EDITS = 0.04  # of a note's words, which takes some copies below the threshold

@@ -15,11 +15,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from wikidb.similarity.entailment import Entailment
-from wikidb.similarity.lexicon import Lexicon
-from wikidb.similarity.matcher import Matcher
+from wikidb.reconcile.similarity.entailment import Entailment
+from wikidb.reconcile.similarity.lexicon import Lexicon
+from wikidb.reconcile.similarity.matcher import Matcher
 
-PAIRS = Path(__file__).parent.parent / "tests" / "similarity"
+PAIRS = Path(__file__).parent.parent / "tests" / "reconcile" / "similarity"
 LABELS = {"D": "duplicate", "C": "conflict", "X": "distinct"}
 OUTCOMES = {"exact": "merged", "similar": "merged", "conflict": "conflict", "unsure": "review"}
 

@@ -23,7 +23,7 @@ def views(vault):
     questions = {row["name"]: f"select * from {row['name']}" for row in names} | _WITHOUT_MEMORY
     # Reading them all at once brings the stored results among them up to date.
     vault.query(" union all ".join(f"select count(*) from {name}" for name in questions))
-    return vault.use(
+    return vault._use(
         lambda index: {name: Counter(index.db.execute(sql)) for name, sql in questions.items()}
     )
 

@@ -19,10 +19,10 @@ with atheris.instrument_imports(include=["wikidb"]):
     from wikidb import Limits, WikidbError
     from wikidb.checks import audit, baseline  # noqa: F401
     from wikidb.checks.report import Request
-    from wikidb.duplicates.shingles import paragraphs
-    from wikidb.formats.report import diff, markdown
-    from wikidb.parse.note import parse_file
-    from wikidb.parse.taxonomy import parse_taxonomy
+    from wikidb.formats import markdown
+    from wikidb.index.shingles import paragraphs
+    from wikidb.markdown.parse import parse_file
+    from wikidb.markdown.taxonomy import parse_taxonomy
     from wikidb.reconcile import Source
 
 WORDS = [
@@ -53,8 +53,9 @@ def proposals(wiki, data):
 def checking(path):
     def target(wiki, data):
         report = wiki.write({path: data}).vault.audit(Request(limits=Limits(1, 10_000)))
-        for formatter in (markdown, diff):
-            formatter.write(report, wiki.vault, io.TextIOWrapper(io.BytesIO(), "utf-8"))
+        context = wiki.vault.report_context(report, markdown.NEEDS)
+        markdown.write(report, context, io.StringIO())
+        wiki.vault.plan_fixes(report)
 
     return target
 

@@ -52,6 +52,7 @@ def test_the_workflow_on_the_merge_of_a_pull_request(wiki):
 
     done = wiki.run(*WORKFLOW["jobs"]["check"]["steps"][-1]["run"].split()[1:])
     assert done.returncode == 1
-    assert re.findall(r"::error .*file=(.*?)::", done.stdout) == ["docs/a.md,line=1,col=9"]
+    places = re.findall(r"::error .*file=(.*?)::", done.stdout)
+    assert places == ["docs/a.md,line=1,col=9,endLine=1,endColumn=14"]
     done = wiki.run(*SCANNING[0]["run"].partition(">")[0].split()[1:])
     assert (done.returncode, done.stdout.count('"ruleId"')) == (0, 2)

@@ -16,7 +16,7 @@ def test_the_wheel_checks_a_vault(wiki, tmp_path):
         archive.extractall(tmp_path / "site")
     wiki.write({"a.md": "[[gone]]"})
     wiki.env["PYTHONPATH"] = str(tmp_path / "site")
-    where = [sys.executable, "-c", "from wikidb.disk import bundled_sql; print(bundled_sql())"]
+    where = [sys.executable, "-c", "from wikidb.model import bundled_sql; print(bundled_sql())"]
     found = subprocess.check_output(where, env=os.environ | wiki.env, cwd=wiki.root, text=True)
     assert found.startswith(str(tmp_path))
     assert "broken-link" in wiki.run("check", "--format", "html").stdout
@@ -30,6 +30,8 @@ def test_a_repeated_check_imports_nothing_heavy(wiki):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "wikidb.vault" in loaded
     assert not loaded & {
+        "filelock",
+        "tomlkit",
         "pathspec",
         "pyromark",
         "regex",

@@ -13,7 +13,7 @@ import wikidb.reconcile
 from tests.wiki import EXAMPLE, REPOSITORY
 from wikidb.cli import COMMANDS, build_app
 from wikidb.config.settings import DERIVED_KEYS, Settings
-from wikidb.formats import format_names
+from wikidb.formats import REPORT_FORMATS, ROW_FORMATS
 from wikidb.query.sql_file import bundled_files
 
 PROPOSALS = sorted((REPOSITORY / "examples/proposals").iterdir())
@@ -34,8 +34,8 @@ def commands():
         shown = [option for option in command.params if not option.hidden]
         flags = [flag for option in shown for flag in option.opts if flag[0] == "-"]
         yield f"command {name}", flags
-    for family in ("report", "rows"):
-        yield f"formats {family}", format_names(family)
+    yield "formats report", REPORT_FORMATS
+    yield "formats rows", ROW_FORMATS
 
 
 def config(table=Settings, name="config"):

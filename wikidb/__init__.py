@@ -8,9 +8,9 @@ from wikidb.model import Finding, WikidbError
 if TYPE_CHECKING:
     from wikidb.checks.report import Report
     from wikidb.index.sync import SyncResult
-    from wikidb.query.guard import Limits
     from wikidb.query.search import Hit
     from wikidb.query.show import NoteDetails
+    from wikidb.query.sql import Limits
     from wikidb.vault import Vault
 
 __all__ = [
@@ -28,7 +28,7 @@ __all__ = [
 # Loaded on first use: every worker process imports this package, and needs none of them.
 _HOMES = {
     "Hit": "query.search",
-    "Limits": "query.guard",
+    "Limits": "query.sql",
     "NoteDetails": "query.show",
     "Report": "checks.report",
     "SyncResult": "index.sync",

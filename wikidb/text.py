@@ -1,5 +1,6 @@
 """Small operations on names and on text bound for a terminal."""
 
+import os
 import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -9,6 +10,8 @@ from wikidb.model import WikidbError
 
 # Control codes, and the marks that reorder a line on screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Those that JSON and TOML allow in a string as they are.
+_UNESCAPED = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def nfc(text: str) -> str:
@@ -53,5 +56,29 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def escape_controls(data: str) -> str:
+    """Escape what could steer a terminal, in JSON or TOML text."""
+    return _UNESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", data)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def storable(name: str) -> str:
+    """Escape the bytes of a file name that are not UTF-8, as SQLite holds only Unicode."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def as_indexed(typed: str) -> str:
+    """Normalise typed text as the index holds text: NFC, with undecodable bytes escaped."""
+    return nfc(typed.encode(errors="backslashreplace").decode())
+
+
+def excerpt(line: str, at: int = 0, width: int = 160) -> str:
+    """Cut a long line down to the text around the offset `at`."""
+    start = 0 if len(line) <= width else max(0, min(at - width // 4, len(line) - width))
+    if start:
+        start = line.find(" ", start, at) + 1 or start
+    end = start + width
+    return "…" * (start > 0) + " ".join(line[start:end].split()) + "…" * (end < len(line))

@@ -4,32 +4,34 @@ import os
 import sqlite3
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from wikidb.config import Settings, load_settings
-from wikidb.disk import state_folder
+from wikidb.config.load import load_settings
+from wikidb.config.settings import Settings
+from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
-from wikidb.index.location import default_index_path
-from wikidb.index.recovery import as_error, is_corruption, set_aside
+from wikidb.index.location import as_error, default_index_path, is_corruption, set_aside
 from wikidb.index.sync import SyncResult, VaultUnavailable, sync
-from wikidb.model import Warn
+from wikidb.model import Progress, Warn
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
+    from wikidb.checks.context import Context
     from wikidb.checks.report import Report, Request
-    from wikidb.checks.runner import Prepare
-    from wikidb.duplicates.group import Group
-    from wikidb.query.guard import Limits
+    from wikidb.checks.tracker import Tracker
+    from wikidb.duplicates import DuplicateGroup
+    from wikidb.init.proposal import Proposal
     from wikidb.query.rows import Rows
     from wikidb.query.schema import View
     from wikidb.query.search import Hit
     from wikidb.query.show import NoteDetails
+    from wikidb.query.sql import Limits
     from wikidb.query.stored import Query
     from wikidb.reconcile import Options, Record, Result, Source
-    from wikidb.starter.proposal import Proposal
+    from wikidb.refactor.fix import Fixes
 
 Answer = TypeVar("Answer")
 Values = Mapping[str, Any]  # of the `:names` in a statement
@@ -50,7 +52,7 @@ class Vault:
         auto_sync: bool = True,
         follow_symlinks: bool = False,
         warn: Warn | None = None,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.root = Path(os.path.realpath(os.path.expanduser(path)))
         named = db or os.environ.get("WIKIDB_DB")
@@ -81,7 +83,7 @@ class Vault:
 
     def sync(self, full: bool = False, hints: Collection[str] | None = None) -> SyncResult:
         """`full` hashes every file again. `hints` limits the look to some paths in the vault."""
-        return self._recovering(lambda index: self._sync(index, full, hints))
+        return self._recovering(lambda index: sync(index, full, hints))
 
     def check(
         self,
@@ -107,7 +109,7 @@ class Vault:
     def audit(self, request: "Request") -> "Report":
         from wikidb.checks.audit import audit
 
-        return self.use(lambda index: audit(index, request, self._refresh, self._visit))
+        return self._use(lambda index: audit(index, request))
 
     def query(
         self, sql: "str | Query", parameters: Values | None = None, limits: "Limits | None" = None
@@ -121,20 +123,21 @@ class Vault:
         self, sql: "str | Query", parameters: Values | None = None, limits: "Limits | None" = None
     ) -> Iterator["Rows"]:
         """As `query`, without holding the rows in memory."""
-        from wikidb.query.guard import Statement
+        from wikidb.checks.store import refresh_tables
         from wikidb.query.rows import open_rows
+        from wikidb.query.sql import Statement
         from wikidb.query.stored import find_query
 
-        query = find_query(self.root, sql) if isinstance(sql, str) else sql
+        query = find_query(self.files(), sql) if isinstance(sql, str) else sql
 
-        def prepare(index: Index) -> dict[str, Any]:
+        def prepare(index: Index) -> tuple[Index, dict[str, Any]]:
             values = query.bind(index, parameters or {})
-            self._refresh(Statement(index.db, query.sql, values).tables())
-            return values
+            refresh_tables(index, Statement(index.db, query.sql, values).tables())
+            return index, values
 
-        values = self.use(prepare)
+        index, values = self._use(prepare)
         try:
-            with open_rows(self.index_path, query.sql, values, limits) as rows:
+            with open_rows(index, query.sql, values, limits) as rows:
                 yield rows
         except sqlite3.Error as error:
             # Some rows may be out already, so this run cannot start again; the next one is sound.
@@ -146,24 +149,29 @@ class Vault:
         """The stored queries: the bundled ones and the vault's own."""
         from wikidb.query.stored import stored_queries
 
-        return stored_queries(self.root)
+        return stored_queries(self.files())
 
     def search(self, text: str, *, scope: str | None = None, limit: int = 20) -> list["Hit"]:
         """The notes that hold every word of `text`, the best first. `scope` is as in `check`."""
-        from wikidb.checks.scopes import scope_paths
+        from wikidb.index.scopes import scope_paths
         from wikidb.query.search import search
 
-        def ask(index: Index) -> list["Hit"]:
-            paths = None if scope is None else scope_paths(index, scope)
-            return search(index, text, paths, limit, self._refresh)
-
-        return self.use(ask)
+        return self._use(lambda index: search(index, text, scope_paths(index, scope), limit))
 
     def show(self, note: str, *, limit: int = 50) -> "NoteDetails":
         """One note, by path, name, alias or title. `limit` bounds each list of what is near it."""
+        from wikidb.checks.store import refresh_tables
+        from wikidb.index.lookup import find_file
+        from wikidb.query.search import require_limit
         from wikidb.query.show import show
 
-        return self.use(lambda index: show(index, note, limit, self._refresh))
+        def describe(index: Index) -> "NoteDetails":
+            path = find_file(index, note)  # first: a misspelt name should not wait for the checks
+            refresh_tables(index, {"findings"})
+            return show(index, path, limit)
+
+        require_limit(limit)
+        return self._use(describe)
 
     def schema(self, view: str | None = None) -> list["View"]:
         """The public views, or one of them, with what each column means."""
@@ -174,11 +182,22 @@ class Vault:
     @property
     def db(self) -> "Database":
         """The index as a read-only sqlite-utils database. Getting it syncs; keeping it does not."""
-        from wikidb.query.database import open_database
+        from sqlite_utils import Database
 
-        self.use(lambda index: None)
+        from wikidb.checks.store import refresh_tables
+        from wikidb.query.rows import connect_read_only
+        from wikidb.query.sql import BadSql, Statement
+
+        def before_statement(sql: str, parameters: Any) -> None:
+            index, tables = self._open(), set[str]()
+            with suppress(BadSql):  # the caller is about to hear of it from SQLite
+                tables = Statement(index.db, sql, parameters).tables()
+            refresh_tables(index, tables)
+
+        self._use(lambda index: None)
         if self._database is None:
-            self._database = open_database(self.index_path, self._open, self._refresh)
+            connection = connect_read_only(self.index_path)
+            self._database = Database(connection, tracer=before_statement, execute_plugins=False)
         return self._database
 
     def reconcile(
@@ -188,91 +207,109 @@ class Vault:
         from wikidb.reconcile import read_sources, reconcile
 
         texts = read_sources(sources, self.settings().encoding)  # stdin can be read only once
-        return self.use(lambda index: reconcile(index, texts, options))
+        return self._use(lambda index: reconcile(index, texts, options))
 
     def undo(self, record_id: int | None = None) -> "Record":
         """Take back an apply: the last, unless one is named."""
-        from wikidb.reconcile import undo
+        from wikidb.edits.journal import undo_apply
 
-        return undo(self.root, record_id, self.warn)
+        return undo_apply(self.files(), record_id, self.warn)
 
     def history(self) -> "list[Record]":
         """The applies that can be undone, oldest first."""
-        from wikidb.reconcile import history
+        from wikidb.edits.history import read_history
 
-        return history(self.root)
+        return read_history(self.files())
 
     def duplicates(
         self, threshold: float = 0.8, *, passages: bool = False, scope: str | None = None
-    ) -> list["Group"]:
+    ) -> list["DuplicateGroup"]:
         """Groups of identical and near-identical notes, and perhaps of shared paragraphs."""
-        from wikidb.checks.scopes import scope_paths
-        from wikidb.duplicates.find import find_groups, require_threshold
-
-        def find(index: Index) -> list["Group"]:
-            paths = None if scope is None else scope_paths(index, scope)
-            self._refresh({"repeated_note"})
-            return find_groups(index, threshold, passages, paths)
+        from wikidb.duplicates import find_groups, require_threshold
+        from wikidb.index.scopes import scope_paths
 
         require_threshold(threshold)
-        return self.use(find)
+        return self._use(
+            lambda index: find_groups(index, threshold, passages, scope_paths(index, scope))
+        )
 
     def propose_config(self) -> "Proposal":
         """The text of a wikidb.toml that fits the vault. Nothing is written."""
-        from wikidb.starter.proposal import propose
+        from wikidb.init.proposal import propose
 
-        return self.use(propose)
+        return self._use(propose)
 
-    def settings(self) -> Settings:
-        """The config as it is on disk now."""
+    def files(self) -> FileSource:
+        """Return the vault's files, as they are on disk now."""
         if not self.root.is_dir():
             problem = "is not a folder" if self.root.exists() else "does not exist"
             raise VaultUnavailable(f"The vault {self.root} {problem}. Check the path.")
-        return load_settings(self.root, self.preset)
+        return FileSource(self.root, self.follow_symlinks)
 
-    def use(self, work: Callable[[Index], Answer]) -> Answer:
+    def settings(self) -> Settings:
+        """Return the config, as it is on disk now."""
+        return load_settings(self.files(), self.preset)
+
+    def status(self) -> dict[str, Any]:
+        from wikidb.index.lookup import describe_index
+
+        return self._use(describe_index)
+
+    def report_context(self, report: "Report", needs: Collection[str]) -> "Context":
+        """Gather what a report's format shows besides the findings."""
+        from wikidb.checks.context import Context, gather_context
+
+        return self._use(lambda index: gather_context(index, report, needs)) if needs else Context()
+
+    def plan_fixes(self, report: "Report") -> "Fixes":
+        from wikidb.refactor.fix import plan_fixes
+
+        return self._use(lambda index: plan_fixes(index, report.findings))
+
+    def save_query(
+        self,
+        name: str,
+        query: "Query",
+        defaults: Mapping[str, str],
+        summary: str | None = None,
+        replace: bool = False,
+    ) -> str:
+        """Store a query in the vault, and return its path."""
+        from wikidb.query.stored import save_query
+
+        return self._use(lambda index: save_query(index, name, query, defaults, summary, replace))
+
+    def disk_spelling(self, path: str) -> str:
+        """Respell an indexed path as the disk has it."""
+        from wikidb.query.rows import disk_speller
+
+        return disk_speller(self._index or self._open())(path)
+
+    def folders(self) -> set[str]:
+        """Return the real paths of the folders that hold the indexed files."""
+        from wikidb.index.lookup import folders_on_disk
+
+        return self._use(folders_on_disk)
+
+    def recheck(self, tracker: "Tracker", due: bool = False) -> Settings:
+        """Run a tracker's quick checks, or one that is due. Returns the settings that applied."""
+
+        def run(index: Index) -> Settings:
+            (tracker.run_due if due else tracker.run_quick)(index)
+            return index.settings
+
+        return self._use(run)
+
+    def _use(self, work: Callable[[Index], Answer]) -> Answer:
         """Do something with an up-to-date index. It is done again if the index proves corrupt."""
 
         def synced(index: Index) -> Answer:
             # An index that is new, or another vault's, has no answer to give without a sync.
             if self.auto_sync or not index.holds_vault:
-                self._sync(index)
+                sync(index)
             return work(index)
 
         return self._recovering(synced)
-
-    def use_checks(self, work: Callable[[Index, "Prepare"], Answer]) -> Answer:
-        """As `use`, for work that runs checks by itself."""
-        return self.use(lambda index: work(index, self._refresh))
-
-    def _sync(
-        self, index: Index, full: bool = False, hints: Collection[str] | None = None
-    ) -> SyncResult:
-        return sync(index, full, hints, self.follow_symlinks, self._progress)
-
-    def _refresh(self, tables: Collection[str]) -> None:
-        """Bring up to date the stored results among some tables: `sync` does not pay for them."""
-        assert self._index
-        if "search" in tables:
-            from wikidb.query.search_table import refresh_search
-
-            refresh_search(self._index, self._progress)
-        if "repeated_note" in tables:
-            from wikidb.duplicates.refresh import refresh_duplicates
-
-            refresh_duplicates(self._index, self._progress)
-        if "finding" in tables:
-            from wikidb.checks.audit import refresh_findings
-
-            refresh_findings(self._index, self._refresh)
-
-    def _visit(self, root: Path, db: Path, work: Callable[[Index, "Prepare"], Answer]) -> Answer:
-        """Do something in a copy of the vault, such as that of a git revision."""
-        with Vault(
-            root, db=db, preset=self.preset, follow_symlinks=self.follow_symlinks, warn=self.warn,
-            progress=self._progress,
-        ) as copy:  # fmt: skip
-            return copy.use(lambda index: work(index, copy._refresh))
 
     def _recovering(self, work: Callable[[Index], Answer]) -> Answer:
         try:
@@ -287,14 +324,15 @@ class Vault:
             raise as_error(error, self.index_path) from error
 
     def _open(self) -> Index:
-        settings = self.settings()
+        files = self.files()
+        settings = load_settings(files, self.preset)
         if self._index and not self._index.is_still_on_disk:
             self.close()
         if self._index is None:
-            if (state_folder(self.root) / "history" / "journal.json").exists():
-                self.warn("A reconcile was cut short. `wikidb undo` rolls it back.")
-            self._index = Index(self.root, self.index_path, settings, self.warn)
-        self._index.settings = settings
+            if files.exists(f"{files.state_path()}/history/journal.json"):
+                self.warn("An apply was cut short. `wikidb undo` rolls it back.")
+            self._index = Index(files, self.index_path, settings, self.warn, self._progress)
+        self._index.files, self._index.settings = files, settings
         return self._index
 
     def _discard_index(self, error: sqlite3.Error) -> None:

@@ -22,7 +22,7 @@
 --   cites: [Soil survey]
 --   ---
 select
-    path, line, target as subject, iif(cause = 'renamed', candidate, null) as related,
+    path, line, col, target as subject, iif(cause = 'renamed', candidate, null) as related,
     replacement as suggestion, field
 from link_faults join audited_files on path = source
 where fault = 'broken' and link_faults.kind = 'reference'

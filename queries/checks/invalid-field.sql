@@ -23,7 +23,7 @@
 --   ---
 with judged as (
     select
-        path, line, rule.key, text, rule.type, allowed,
+        path, line, position, rule.key, text, rule.type, allowed,
         allowed is null or exists (
             select 1 from json_each(allowed) choice where choice.value in (fields.value, text)
         ) as is_allowed,
@@ -43,6 +43,11 @@ with judged as (
 
 select
     path, line, key as subject, iif(is_allowed, 'type', 'value') as reason, text, type,
+    (
+        select col from ranges r
+        where r.path = judged.path and r.kind = 'field' and r.line = judged.line
+          and r.name = judged.key collate nocase and r.position is judged.position
+    ) as col,
     (select group_concat(value, ', ') from json_each(allowed)) as choices,
     (select value from json_each(allowed) where lower(value) = lower(text)) as suggestion
 from judged

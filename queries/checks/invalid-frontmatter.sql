@@ -16,6 +16,9 @@
 --   ---
 --   uses: ["[[Basil]]", "[[Leek]]"]
 --   ---
-select path, line, mended as suggestion, cause, edits, edits is not null as sure
+select
+    path, line, mended as suggestion, cause, edits, edits is not null as sure, line as end_line,
+    (select end_col from ranges r where r.path = problems.path and r.kind = 'problem'
+       and r.line = problems.line) as end_col
 from problems join audited_files using (path)
 where problems.kind = 'invalid'

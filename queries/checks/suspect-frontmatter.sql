@@ -23,6 +23,9 @@
 --   tags: [vegetable, winter]
 --   ---
 select
-    path, line, subject, mended as suggestion, cause as reason, edits, edits is not null as sure
+    path, line, subject, mended as suggestion, cause as reason, edits, edits is not null as sure,
+    line as end_line,
+    (select end_col from ranges r where r.path = problems.path and r.kind = 'problem'
+       and r.line = problems.line) as end_col
 from problems join audited_files using (path)
 where problems.kind = 'suspect'

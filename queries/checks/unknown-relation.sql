@@ -21,7 +21,7 @@
 --   ---
 --   area: Garden
 --   ---
-select path, line, replacement as suggestion, field, target
+select path, line, col, replacement as suggestion, field, target
 from link_faults join audited_files on path = source
 where fault = 'broken' and link_faults.kind = 'relation'
   and not exists (select 1 from settings where key = 'placeholder_fields' and value in (field, '*'))

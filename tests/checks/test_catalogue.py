@@ -19,7 +19,7 @@ each_check = pytest.mark.parametrize("check", CHECKS.values(), ids=CHECKS)
 @each_check
 def test_header_is_complete_in_both_languages(check):
     header = check.file.header
-    check.require_sound()
+    check.validate()
     assert {"summary", "severity", "why", "bad", "good"} <= header.keys()
     worded = [k for k in header if re.fullmatch(r"(summary|rule|remedy|message)(?!.*\.ko).*", k)]
     assert any(key.startswith("message") for key in worded)
@@ -33,7 +33,7 @@ def test_header_is_complete_in_both_languages(check):
 def test_bad_example_is_reported_and_good_one_is_not(check, wiki):
     findings = wiki.write(example_files(check, "bad")).findings(check.id)
     assert findings
-    assert not [f for f in findings if "``" in f.message or f.message == check.says("summary")]
+    assert not [f for f in findings if "``" in f.message or f.message == check.text("summary")]
     assert wiki.write(example_files(check, "good")).findings(check.id) == []
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from wikidb import WikidbError
 from wikidb.checks.report import Request
-from wikidb.query.guard import Limits
+from wikidb.query.sql import Limits
 
 OWN = ".wikidb/checks/mine.sql"
 
@@ -163,3 +163,27 @@ def test_an_unchanged_vault_needs_no_write_lock(wiki):
         other.execute("begin immediate")
         assert wiki.findings() == before
     assert wiki.warnings == []
+
+
+def test_findings_end_where_their_text_does(wiki):
+    own = "select source as path, line, col from links union all select 'a.md', 9, 9"
+    wiki.write({
+        "wikidb.toml": "reference_fields = ['by']\n"
+        "categories.c = { folder = '.', fields.k.values = ['x'] }",
+        ".wikidb/checks/own.sql": own,
+        ".wikidb/checks/wide.sql": "select path, 1 as line, 2 as end_line, 3 as end_col from notes",
+        "a.md": "---\nk: [x, yy]\nby: nobody\ntags: a, b\n---\n한 [[gone|x]]\n",
+    })  # fmt: skip
+    found = {
+        (f.check, f.line, f.column, f.end_line, f.end_column)
+        for f in wiki.findings(ignore=["no-backlinks"])
+    }
+    assert found == {
+        ("invalid-field", 2, 8, 2, 10),
+        ("broken-reference", 3, 5, 3, 11),
+        ("suspect-frontmatter", 4, None, 4, 11),
+        ("broken-link", 6, 3, 6, 13),
+        ("own", 6, 3, 6, 13),
+        ("own", 9, 9, None, None),
+        ("wide", 1, None, 2, 3),
+    }

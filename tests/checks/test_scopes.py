@@ -26,7 +26,7 @@ def test_a_dot_is_the_whole_vault(wiki):
     [
         ({"scope": "category:tree"}, "holds no note yet"),
         ({"scope": "herbs/Basil.md"}, "Did you mean 'file:herbs/Basil.md'"),
-        ({"scope": "file:index"}, "Several notes .* herbs/index.md, roots/index.md"),
+        ({"scope": "file:index"}, "can mean 2 files: herbs/index.md, roots/index.md"),
         ({"scope": "herbs", "paths": ["roots"]}, "Nothing in roots is in the scope 'herbs'"),
     ],
 )

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.wiki import COMMAND, EXAMPLE
-from wikidb.parse.note import parse_note
+from wikidb.markdown.parse import parse_note
 
 HOSTILE = "\x1b[31m `a` *b* <i> #c %%x%% $d$ ==e=="
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from wikidb import WikidbError
-from wikidb.starter import create_config
+from wikidb.init import create_config
 
 NOTES = {f"식물/{number}.md": "---\nsown: 1\n---\n" for number in range(5)}
 
@@ -24,7 +24,7 @@ def test_a_config_is_never_overwritten(wiki):
     assert done.returncode == 2
     assert "exists already" in done.stderr
     with pytest.raises(WikidbError, match="exists already"):
-        create_config(wiki.root, "as if it had appeared meanwhile")
+        create_config(wiki.vault.files(), "as if it had appeared meanwhile")
     assert wiki.snapshot() == before
 
 
@@ -33,7 +33,7 @@ def test_it_does_not_write_through_a_symlink(wiki):
     outside = wiki.root.parent / "outside.toml"
     (wiki.root / "wikidb.toml").symlink_to(outside)
     with pytest.raises(WikidbError, match="exists already"):
-        create_config(wiki.root, "")
+        create_config(wiki.vault.files(), "")
     assert not outside.exists()
 
 

@@ -6,21 +6,20 @@ import pytest
 
 from tests.duplicates.prose import edited, groups, words
 from wikidb import Vault
-from wikidb.duplicates import signing, update
-from wikidb.index import workers
+from wikidb.index import duplicates, shingles, workers
 
 TEXT = words("a")
 
 
 @pytest.fixture
 def files_read(monkeypatch):
-    names, read = [], signing.read_content
+    names, sign = [], shingles.sign
 
-    def noting(path):
+    def noting(files, path, *arguments):
         names.append(path[-4:])
-        return read(path)
+        return sign(files, path, *arguments)
 
-    monkeypatch.setattr(signing, "read_content", noting)
+    monkeypatch.setattr(shingles, "sign", noting)
     return names
 
 
@@ -117,8 +116,8 @@ def test_after_any_edits_all_is_as_in_a_fresh_index(wiki, tmp_path, monkeypatch,
                 wiki.write({name: None if is_deleted else note()})
             kept = state(wiki.vault)
             with monkeypatch.context() as patch:
-                patch.setattr(update, "_MANY", 0)
-                fresh.use(lambda index: index.set_meta("duplicates:method", "another"))
+                patch.setattr(duplicates, "_MANY", 0)
+                fresh._use(lambda index: index.set_meta("duplicates:method", "another"))
                 assert kept == state(fresh)
             seen.add((len(kept[0]), len(kept[2])))
     assert len({count for count, _ in seen}) > 2

@@ -7,15 +7,15 @@ from unicodedata import normalize
 
 import pytest
 
-from wikidb.formats.report import html
-from wikidb.formats.report.html.words import WORDS
+from wikidb.formats import html
 
 HIERARCHY = 'hierarchy = { parent_headings = ["Up"], cluster_headings = ["Members"] }'
 
 
 def written(wiki, *paths, **options):
     out = io.StringIO()
-    html.write(wiki.vault.check(paths, **options), wiki.vault, out)
+    report = wiki.vault.check(paths, **options)
+    html.write(report, wiki.vault.report_context(report, html.NEEDS), out)
     return out.getvalue()
 
 
@@ -87,12 +87,6 @@ def test_both_languages_are_there_whichever_was_asked_for(wiki, lang):
         [["", "x`y", " was not found"], ["", "x`y", " 파일을 찾을 수 없습니다"]],
     ]
     assert [["No preset applies."], ["프리셋은 적용하지 않았습니다."]] in data["remarks"]
-
-
-def test_every_word_has_the_same_values_in_both_languages():
-    for key, (english, korean) in WORDS.items():
-        assert english != korean, key
-        assert set(re.findall(r"\{\d?\}", english)) == set(re.findall(r"\{\d?\}", korean)), key
 
 
 def test_the_page_does_not_give_away_where_the_vault_is(wiki):

@@ -7,14 +7,14 @@ import pytest
 
 from tests.terminal import Terminal
 from wikidb import WikidbError
-from wikidb.formats import format_names, load_format
-from wikidb.formats.cells import width_of
+from wikidb.formats import ROW_FORMATS, row_format
+from wikidb.formats.screen import width_of
 from wikidb.query.rows import Rows
 
 
 def render(name, columns, *rows, out=None):
     out = out or io.StringIO()
-    load_format("rows", name).write(Rows(columns.split(), iter(rows)), out)
+    row_format(name)(Rows(columns.split(), iter(rows)), out)
     return out.getvalue()
 
 
@@ -65,7 +65,7 @@ def test_no_rows(name, text):
     assert render(name, "a b") == text
 
 
-@pytest.mark.parametrize("name", format_names("rows"))
+@pytest.mark.parametrize("name", ROW_FORMATS)
 def test_every_format_streams(name):
     out = io.StringIO()
 
@@ -76,10 +76,10 @@ def test_every_format_streams(name):
             assert number < 5000
             yield f"row{number}", number
 
-    load_format("rows", name).write(Rows(["a", "b"], rows()), out)
+    row_format(name)(Rows(["a", "b"], rows()), out)
 
 
-@pytest.mark.parametrize("name", format_names("rows"))
+@pytest.mark.parametrize("name", ROW_FORMATS)
 def test_no_format_lets_text_steer_a_terminal(name, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     text = render(name, "a\x1b b", ("\x1b[2J\x9b\u202e", b"\x1b"), out=Terminal())

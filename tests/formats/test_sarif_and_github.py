@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from tests.repository import git
 from wikidb import Vault
 from wikidb.checks.report import Request
-from wikidb.formats.report import sarif as sarif_format
+from wikidb.formats import sarif as sarif_format
 
 OWN_CHECK = "select path, 'a' || char(10) || '::error::100%' as message from notes"
 
@@ -15,7 +15,7 @@ def sarif(wiki, folder=".", **options):
     out = io.StringIO()
     with Vault(wiki.root / folder, db=wiki.db) as vault:
         report = vault.audit(Request(list_info=sarif_format.LISTS_INFO, **options))
-        sarif_format.write(report, vault, out)
+        sarif_format.write(report, vault.report_context(report, sarif_format.NEEDS), out)
     (run,) = json.loads(out.getvalue())["runs"]
     return run
 
@@ -33,7 +33,7 @@ def test_sarif_from_the_repository_root(wiki):
             "uri": "docs/%EB%82%B4%20%EB%85%B8%ED%8A%B8.md",
             "uriBaseId": "%SRCROOT%",
         },
-        "region": {"startLine": 2, "startColumn": 3},
+        "region": {"startLine": 2, "startColumn": 3, "endLine": 2, "endColumn": 14},
     }
     selected = sarif(wiki, "docs", select=["no-backlinks"])["results"]
     assert [result["level"] for result in selected] == ["note", "note"]
@@ -68,8 +68,9 @@ def test_annotations_from_the_repository_root(wiki):
     done = wiki.run("check", "--vault", "docs", "--format", "github")
     assert done.returncode == 1
     assert done.stdout.splitlines() == [
-        "::error title=wikidb (broken-link),file=docs/a%2C 50%25.md,line=2,col=5::docs/a, 50%25.md"
-        ":2:5: broken-link `Compots` may be a typo of `Compost.md`%0A    try: [[Compost]]",
+        "::error title=wikidb (broken-link),file=docs/a%2C 50%25.md,line=2,col=5,endLine=2,"
+        "endColumn=16::docs/a, 50%25.md:2:5: broken-link `Compots` may be a typo of `Compost.md`"
+        "%0A    try: [[Compost]]",
         "NEEDS_FIX: 1 finding",
     ]
 

@@ -5,8 +5,8 @@ import pytest
 
 from tests.consistency import assert_equals_fresh_index, views
 from wikidb import Vault, WikidbError
+from wikidb.files.source import find_vault
 from wikidb.index import scan, workers
-from wikidb.index.location import find_vault
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's files")
 

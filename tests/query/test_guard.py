@@ -7,7 +7,7 @@ import pytest
 
 from tests.wiki import COMMAND, REPOSITORY
 from wikidb import Limits, WikidbError
-from wikidb.query.guard import BadSql, Statement
+from wikidb.query.sql import BadSql, Statement
 
 COUNTING = "with recursive n(i) as (select 1 union all select i + 1 from n) "
 
@@ -75,7 +75,7 @@ def test_reading_is_allowed(vault, wiki):
 
 
 def test_a_statement_names_the_tables_under_its_views(vault):
-    tables = vault.use(lambda index: Statement(index.db, "select count(*) from TAGS").tables())
+    tables = vault._use(lambda index: Statement(index.db, "select count(*) from TAGS").tables())
     assert {"tag", "file"} <= tables
     assert "link" not in tables
 

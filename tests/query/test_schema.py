@@ -4,14 +4,14 @@ import pytest
 
 from tests.wiki import REPOSITORY
 from wikidb import WikidbError
-from wikidb.formats.views import markdown_lines
+from wikidb.formats.notes import markdown_lines
 from wikidb.query.hints import public_views
 
 
 def test_every_view_and_column_is_described_and_its_example_runs(wiki):
     vault = wiki.write({"a.md": ""}).vault
     described = {view.name: view for view in vault.schema()}
-    names = vault.use(lambda index: public_views(index.db))
+    names = vault._use(lambda index: public_views(index.db))
     assert sorted(described) == names, "Describe each view in wikidb/query/views/."
     for name, view in described.items():
         columns = wiki.rows("select name from pragma_table_info(:view)", view=name)

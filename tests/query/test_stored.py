@@ -4,8 +4,7 @@ from unicodedata import normalize
 import pytest
 
 from wikidb import WikidbError
-from wikidb.query.saving import save_query
-from wikidb.query.stored import Query
+from wikidb.query.stored import Query, save_query
 
 LONG = """\
 -- summary: Long notes
@@ -24,7 +23,7 @@ def notes(wiki):
 
 def save(wiki, name, sql, defaults=None, **options):
     query = Query.parse(sql)
-    return wiki.vault.use(lambda index: save_query(index, name, query, defaults or {}, **options))
+    return wiki.vault._use(lambda index: save_query(index, name, query, defaults or {}, **options))
 
 
 def test_a_default_holds_until_a_value_is_given(notes):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from wikidb.model import WikidbError
-from wikidb.reconcile.authority import Claim, Rank
 from wikidb.reconcile.collect import collect
+from wikidb.reconcile.items import Claim, Rank
 from wikidb.reconcile.sources import Source, read_source
 
 

@@ -62,7 +62,7 @@ def test_encoding_and_line_ends_stay(desk_with, encoding, newline):
 
 def test_text_that_the_encoding_cannot_hold_is_refused(desk_with):
     desk = desk_with({"CLAUDE.md": "- 가\n".encode("cp949"), "wikidb.toml": 'encoding = "cp949"'})
-    with pytest.raises(WikidbError, match=r"CLAUDE\.md is in cp949"):
+    with pytest.raises(WikidbError, match=r"CLAUDE\.md: it is in cp949"):
         desk.apply("a: [Ship it 🚀]")
 
 

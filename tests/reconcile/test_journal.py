@@ -20,12 +20,14 @@ JOURNAL = ".wikidb/history/journal.json"
 DYING = """
 import os, sys
 from pathlib import Path
-from wikidb.config import load_settings
+from wikidb.config.load import load_settings
+from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
 from wikidb.reconcile import Options, Source, reconcile, undo
 
 command, root, db, proposals, last = sys.argv[1:]
-index = Index(Path(root), Path(db), load_settings(Path(root)), print)
+files = FileSource(root)
+index = Index(files, Path(db), load_settings(files), print)
 calls = 0
 
 def count(event, arguments):
@@ -172,7 +174,7 @@ def test_an_earlier_apply_can_be_undone_unless_a_later_one_builds_on_it(desk):
 @pytest.mark.parametrize(
     ("change", "says"),
     [
-        ({"format": 2}, "newer wikidb"),
+        ({"format": 3}, "newer wikidb"),
         ({"files": 3}, "damaged"),
         ({"files": [{"path": "../out.md", "before": "eA==", "after": ""}]}, "outside the vault"),
         ({"files": [{"path": ".git/x.md", "before": "eA==", "after": ""}]}, r"under \.git"),

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.watch.running import NO_WALKS, Running
-from wikidb.watch.presence import Files, stop_watcher
+from wikidb.watch.status import WatcherFiles, stop_watcher
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def start(wiki):
     yield start
     for running in started:
         running.kill()
-    stop_watcher(Files.beside(wiki.db))  # a detached one
+    stop_watcher(WatcherFiles.beside(wiki.db))  # a detached one
     for running in started:
         assert "Traceback" not in "".join(running.warnings), "\n".join(running.warnings)
 

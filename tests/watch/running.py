@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from tests.consistency import views
 from tests.wiki import COMMAND
 from wikidb import Finding, Vault
-from wikidb.checks.known import key_of
+from wikidb.checks.report import key_of
 from wikidb.cli import build_app
 
 PATIENCE = 60  # seconds. Only a failing test waits that long

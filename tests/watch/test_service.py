@@ -16,8 +16,8 @@ import pytest
 from tests.watch.running import PATIENCE, eventually, invoke, watcher_status
 from tests.wiki import COMMAND
 from wikidb import WikidbError
-from wikidb.watch.background import Log
-from wikidb.watch.presence import Files
+from wikidb.watch.process import Log
+from wikidb.watch.status import WatcherFiles
 
 on_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX")
 pytestmark = pytest.mark.usefixtures("start")  # it ends any watcher that a test leaves
@@ -73,7 +73,7 @@ def test_status_and_stop_work_while_the_config_is_broken(garden, watch):
 
 def test_after_a_crash_status_is_true_and_stop_signals_nobody(garden, watch):
     watch().kill()
-    record = Files.beside(garden.db).record
+    record = WatcherFiles.beside(garden.db).record
     # As after a reboot, the pid is another program's.
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         record.write_text(json.dumps({**json.loads(record.read_text()), "pid": bystander.pid}))
@@ -86,7 +86,7 @@ def test_after_a_crash_status_is_true_and_stop_signals_nobody(garden, watch):
 
 
 def test_leftovers_do_not_hinder_a_new_watcher(garden, watch):
-    files = Files.beside(garden.db)
+    files = WatcherFiles.beside(garden.db)
     for file in (files.record, files.stop):
         file.write_bytes(b"\0\xff not ours" * 100)
     assert watcher_status(garden)["state"] == "stopped"
@@ -113,7 +113,7 @@ def test_a_signal_ends_it_cleanly(garden, watch, name):
     watcher = watch(preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     watcher.process.send_signal(number)
     assert (watcher.wait(), watcher.warnings) == (0, [])
-    assert not Files.beside(garden.db).record.exists()
+    assert not WatcherFiles.beside(garden.db).record.exists()
 
 
 @on_posix

@@ -2,14 +2,12 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
-from wikidb.checks.known import Key
-from wikidb.checks.report import BASELINE_FILE
-from wikidb.disk import cause, read_inside, state_folder, write_atomically
+from wikidb.checks.report import BASELINE_FILE, Key
+from wikidb.files.source import FileSource
+from wikidb.files.writing import write_files
 from wikidb.model import WikidbError
-from wikidb.parse.decode import decode_input
 from wikidb.text import nfc
 
 FORMAT_VERSION = 1
@@ -18,13 +16,12 @@ _LARGEST = 256 * 1024 * 1024
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def read_baseline(root: Path) -> Counter[Key]:
-    """How many findings with each key are accepted; none if there is no file."""
-    state_folder(root)
-    data = read_inside(root, BASELINE_FILE, _LARGEST)
-    if data is None:
+def read_baseline(files: FileSource) -> Counter[Key]:
+    """Return how many findings with each key are accepted; none if there is no file."""
+    files.state_path()  # refuses a symlink
+    text = files.read_text(BASELINE_FILE, limit=_LARGEST)
+    if text is None:
         return Counter()
-    text = decode_input(data, BASELINE_FILE)
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -49,16 +46,11 @@ def read_baseline(root: Path) -> Counter[Key]:
     return accepted
 
 
-def write_baseline(root: Path, accepted: Counter[Key]) -> None:
+def write_baseline(files: FileSource, accepted: Counter[Key]) -> None:
     entries = ",".join(f"\n    {_entry(key, count)}" for key, count in sorted(accepted.items()))
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{entries}\n  ]\n}}\n'
-    try:
-        state_folder(root).mkdir(exist_ok=True)
-        write_atomically(root / BASELINE_FILE, text.encode(errors="backslashreplace"))
-    except OSError as error:
-        raise WikidbError(
-            f"Cannot write {BASELINE_FILE}: {cause(error)}. Mend that, and run this again."
-        ) from error
+    files.state_path()  # refuses a symlink
+    write_files(files, {BASELINE_FILE: text.encode(errors="backslashreplace")})
 
 
 def _entry(key: Key, count: int) -> str:
@@ -82,6 +74,6 @@ def _read_entry(entry: Any, number: int) -> tuple[Key, int]:
 
 def _damaged(problem: str) -> WikidbError:
     return WikidbError(
-        f"{BASELINE_FILE} is damaged: {problem}. Mend or restore it, or delete it and run "
+        f"{BASELINE_FILE} is damaged: {problem}. Correct or restore it, or delete it and run "
         "`wikidb check --write-baseline`."
     )

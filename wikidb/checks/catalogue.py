@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
-from wikidb.checks.wording import Sentence
-from wikidb.config import CONFIG_FILE, Settings
-from wikidb.config.settings import NEEDS, CheckSettings
+from wikidb.config.settings import NEEDS, CheckSettings, Settings
+from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
-from wikidb.model import LANGUAGES, SEVERITIES, Finding, WikidbError
+from wikidb.messages import Message
+from wikidb.model import CONFIG_FILE, LANGUAGES, SEVERITIES, Finding, WikidbError
 from wikidb.query.sql_file import SqlFile, bundled_files, vault_files
 from wikidb.text import did_you_mean
 
@@ -70,7 +69,7 @@ class Check(NamedTuple):
     def applies(self, settings: Settings) -> bool:
         return self.option("needs") not in NEEDS or settings.provides(self.option("needs"))
 
-    def says(self, key: str, lang: str = "en") -> str:
+    def text(self, key: str, lang: str = "en") -> str:
         """A header's text on one line, in the language if it has that. Config has the last word."""
         configured = getattr(self.config, key, None)
         if isinstance(configured, str):
@@ -81,23 +80,23 @@ class Check(NamedTuple):
         return " ".join((wordings.get(lang) or next(iter(wordings.values()), own)).split())
 
     def template(self, reason: object, lang: str = "en") -> str:
-        return self.says(f"message.{reason}", lang) or self.says("message", lang)
+        return self.text(f"message.{reason}", lang) or self.text("message", lang)
 
-    def sentence(self, finding: Finding, lang: str = "en") -> Sentence:
+    def message(self, finding: Finding, lang: str = "en") -> Message:
         """A finding's message, from the header's wording for its `reason` if there is one."""
         if template := self.template(finding.detail.get("reason"), lang):
-            return Sentence(template, {**finding.detail, **finding._asdict()})
-        summary = self.says("summary", lang) or self.id
-        is_own = finding.message not in ("", *(self.says("summary", each) for each in LANGUAGES))
-        return Sentence("{text}", {"text": finding.message if is_own else summary})
+            return Message(template, {**finding.detail, **finding._asdict()})
+        summary = self.text("summary", lang) or self.id
+        is_own = finding.message not in ("", *(self.text("summary", each) for each in LANGUAGES))
+        return Message("{text}", {"text": finding.message if is_own else summary})
 
     def translated(self, finding: Finding, lang: str) -> Finding:
         """Findings are kept in English."""
         if lang == "en":
             return finding
-        return finding._replace(message=self.sentence(finding, lang).render())
+        return finding._replace(message=self.message(finding, lang).render())
 
-    def require_sound(self) -> None:
+    def validate(self) -> None:
         file = self.file
         if file.fault:
             raise WikidbError(file.fault)
@@ -112,12 +111,12 @@ class Check(NamedTuple):
                 raise WikidbError(f"{file.origin}: unknown header '{key}'.{hint}")
 
 
-def load_checks(root: Path, settings: Settings) -> dict[str, Check]:
+def load_checks(source: FileSource, settings: Settings) -> dict[str, Check]:
     """The audits in their order, then the rest. A vault's own file replaces a bundled one."""
-    files = bundled_files("checks") | vault_files(root, "checks")
+    files = bundled_files("checks") | vault_files(source, "checks")
     for name in settings.checks:
         if name not in files:
-            raise WikidbError(f"{CONFIG_FILE}: [checks.{name}]: {_unknown(name, files)}")
+            raise WikidbError(f"{CONFIG_FILE}: [checks.{name}]: there is {_unknown(name, files)}")
     checks = [
         Check(file, settings.checks.get(name, CheckSettings())) for name, file in files.items()
     ]
@@ -127,7 +126,7 @@ def load_checks(root: Path, settings: Settings) -> dict[str, Check]:
 
 def find_check(checks: Mapping[str, Check], name: str) -> Check:
     if name not in checks:
-        raise WikidbError(_unknown(name, checks).replace("there", "There", 1))
+        raise WikidbError(f"There is {_unknown(name, checks)}")
     return checks[name]
 
 
@@ -149,11 +148,11 @@ def choose_checks(
     ]
     faults = json.loads(index.meta("faults", "{}"))
     for check in chosen:
-        check.require_sound()
+        check.validate()
         if fault := faults.get(check.option("needs")):
             raise WikidbError(fault)
     return chosen
 
 
 def _unknown(name: str, names: Collection[str]) -> str:
-    return f"there is no check '{name}'.{did_you_mean(name, names)} `wikidb explain` lists them."
+    return f"no check '{name}'.{did_you_mean(name, names)} `wikidb explain` lists them."

@@ -1,20 +1,18 @@
 """Leaving out of a run's findings those that the baseline or a git revision has."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from pathlib import PurePosixPath
 
 from wikidb.checks.baseline import read_baseline, write_baseline
 from wikidb.checks.catalogue import Check
-from wikidb.checks.known import Key, count_keys, looked_at, numbered
-from wikidb.checks.remarks import remark
-from wikidb.checks.report import BASELINE_FILE, Known, Request
-from wikidb.checks.subjects import Subjects
-from wikidb.checks.wording import Sentence
+from wikidb.checks.report import BASELINE_FILE, Key, Known, Request, count_keys, numbered
+from wikidb.checks.runner import general_checks
+from wikidb.checks.selection import Selection
 from wikidb.index.connection import Index
+from wikidb.index.lookup import file_roles
+from wikidb.messages import Message, message
 from wikidb.model import Finding, WikidbError
-
-if TYPE_CHECKING:
-    from wikidb.checks.since import Visit
 
 
 class Comparison:
@@ -25,7 +23,7 @@ class Comparison:
         index: Index,
         request: Request,
         lang: str,
-        subjects: Subjects,
+        selection: Selection,
         checks: list[Check],
         wanted: list[Check],
     ) -> None:
@@ -34,17 +32,17 @@ class Comparison:
             other = "--since" if request.baseline else "--no-baseline"
             raise WikidbError(f"--write-baseline does not go with {other}. Leave one out.")
         self._index, self._request, self._lang = index, request, lang
-        self._subjects, self._checks = subjects, checks
+        self._selection, self._checks = selection, checks
         self._wanted = {check.id for check in wanted}
-        self._accepted = read_baseline(index.root) if request.baseline else Counter()
+        self._accepted = read_baseline(index.files) if request.baseline else Counter()
         # Other `info` findings stay out: they fail nothing, and come and go with every new note.
         self._baselined = self._wanted | {key.check for key in self._accepted}
         self._commit = None
         if request.since is not None:
-            from wikidb.checks.git import find_commit
+            from wikidb.files.git import find_commit
 
             self._commit = find_commit(index.root, request.since)
-        self.notices: list[Sentence] = []
+        self.notices: list[Message] = []
         self.baseline: Known | None = None
         self.since: Known | None = None
 
@@ -52,7 +50,7 @@ class Comparison:
         """Whether a count of the check's findings would not be enough."""
         return self._commit is not None or check.id in self._baselined
 
-    def new_among(self, findings: list[Finding], visit: "Visit") -> list[Finding]:
+    def new_among(self, findings: list[Finding]) -> list[Finding]:
         """Also writes the baseline if that was asked, and settles the counts and the notices."""
         found = list(numbered(findings))
         present = Counter(key for _, key, _ in found)
@@ -65,24 +63,24 @@ class Comparison:
             if total:
                 self._say("baseline-fixed" if fixed else "baseline", total=total, fixed=fixed)
         if self._commit:
-            known = known | self._at_commit(self._commit, present, visit)
+            known = known | self._at_commit(self._commit, present)
         return [finding for finding, key, occurrence in found if occurrence > known[key]]
 
     def _accept(self, present: Counter[Key]) -> Counter[Key]:
         old = self._accepted
         new = (old - self._looked_at(old)) | present
-        write_baseline(self._index.root, new)
+        write_baseline(self._index.files, new)
         added, dropped = (new - old).total(), (old - new).total()
         self._say(
             "baseline-written", file=BASELINE_FILE, total=new.total(), added=added, dropped=dropped
         )
         return new
 
-    def _at_commit(self, commit: str, present: Counter[Key], visit: "Visit") -> Counter[Key]:
+    def _at_commit(self, commit: str, present: Counter[Key]) -> Counter[Key]:
         from wikidb.checks.since import findings_at
 
-        revision, unaudited = self._request.since, self._subjects.unaudited
-        past = findings_at(commit, self._index, self._checks, unaudited, self._request, visit)
+        revision, unaudited = self._request.since, self._selection.unaudited
+        past = findings_at(commit, self._index, self._checks, unaudited, self._request.limits)
         wanted = Counter({key: n for key, n in past.keys.items() if key.check in self._wanted})
         self.since = total, fixed, _ = self._tally(wanted, present)._replace(commit=commit)
         if past.caveat:
@@ -95,7 +93,35 @@ class Comparison:
         return Known((known & present).total() + fixed, fixed)
 
     def _looked_at(self, known: Counter[Key]) -> Counter[Key]:
-        return looked_at(known, self._index, self._checks, self._subjects)
+        return looked_at(known, self._index, self._checks, self._selection)
 
     def _say(self, key: str, **values: object) -> None:
-        self.notices.append(remark(key, self._lang, **values))
+        self.notices.append(message(f"note.{key}", self._lang, **values))
+
+
+def looked_at(
+    known: Counter[Key], index: Index, checks: Collection[Check], selection: Selection
+) -> Counter[Key]:
+    """Those that a run of these checks would have found again, had they not been fixed."""
+    roles = file_roles(index, (path for key in known for path in (key.path, key.related)))
+    is_audited = {path: role.is_audited or not role.is_parsed for path, role in roles.items()}
+    unreadable = {path for path, role in roles.items() if not role.is_readable}
+    ran = {check.id for check in checks}
+    general = {check.id for check in general_checks(checks)}
+    scope, unaudited = selection.paths, set(selection.unaudited)
+
+    def is_in_scope(path: str) -> bool:
+        if scope is None or path in scope:
+            return True
+        is_gone = path not in is_audited
+        return is_gone and any(str(folder) in scope for folder in PurePosixPath(path).parents[:-1])
+
+    def is_seen(key: Key) -> bool:
+        if key.check not in ran or key.path in unreadable:
+            return False
+        if key.path in unaudited and key.check in general:
+            return True
+        paths = [path for path in (key.path, key.related) if path]
+        return any(is_audited.get(p, True) for p in paths) and any(map(is_in_scope, paths))
+
+    return Counter({key: count for key, count in known.items() if is_seen(key)})

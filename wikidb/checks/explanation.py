@@ -30,8 +30,8 @@ def as_json(check: Check, lang: str) -> dict[str, Any]:
         "severity": check.severity,
         "on": check.is_on,
         "needs": check.option("needs") or None,
-        "summary": check.says("summary", lang),
-        "why": check.says("why", lang),
+        "summary": check.text("summary", lang),
+        "why": check.text("why", lang),
         "bad": example_files(check, "bad"),
         "good": example_files(check, "good"),
         "file": check.file.origin,
@@ -51,7 +51,7 @@ def reference_page(checks: Iterable[Check]) -> str:
         "",
         "| Check | Severity | Finds |",
         "|---|---|---|",
-        *(f"| [{c.id}](#{c.id}) | {c.severity} | {c.says('summary')} |" for c in checks),
+        *(f"| [{c.id}](#{c.id}) | {c.severity} | {c.text('summary')} |" for c in checks),
         "",
         *map(explanation, checks),
     ]
@@ -60,15 +60,15 @@ def reference_page(checks: Iterable[Check]) -> str:
 
 def _blocks(check: Check, lang: str) -> Iterator[str]:
     yield f"## {check.id}"
-    facts = [check.says("summary", lang), f"Severity: {check.severity}"]
+    facts = [check.text("summary", lang), f"Severity: {check.severity}"]
     if need := _NEEDS.get(check.option("needs")):
         facts.append(f"Runs where config has {need}")
     if not check.is_on:
         facts.append("Off unless it is selected, or config gives it a severity")
     yield " ".join(f"{fact.rstrip('.')}." for fact in facts if fact)
-    yield check.says("why", lang)
-    yield check.says("remedy", lang)
-    for key, lead in (("bad", "Reported:"), ("good", "Mended:")):
+    yield check.text("why", lang)
+    yield check.text("remedy", lang)
+    for key, lead in (("bad", "Reported:"), ("good", "Fixed:")):
         for number, (name, text) in enumerate(example_files(check, key).items()):
             yield f"{lead if number == 0 else ''} `{name}`".lstrip()
             yield f"```{posixpath.splitext(name)[1][1:]}\n{text}```"

@@ -1,18 +1,22 @@
 """What a run of the checks is asked, and what it answers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from wikidb.checks.catalogue import Check
-from wikidb.checks.wording import Sentence
-from wikidb.disk import STATE_FOLDER
-from wikidb.model import Finding
-from wikidb.query.guard import Limits
+from wikidb.messages import Message
+from wikidb.model import STATE_FOLDER, Finding
+from wikidb.query.sql import Limits
+from wikidb.text import nfc
 
 PASS, NEEDS_FIX, BLOCKED = VERDICTS = ("PASS", "NEEDS_FIX", "BLOCKED")
 BASELINE_FILE = f"{STATE_FOLDER}/baseline.json"
+
+# Their `related` comes from the memory of renames, which a fresh index lacks.
+_REMEMBERING = ("broken-link", "broken-reference")
 
 
 class Request(NamedTuple):
@@ -48,8 +52,8 @@ class Report(NamedTuple):
     reason: str | None = None  # why it is BLOCKED
     checks: Mapping[str, Check] = MappingProxyType({})  # all that there are
     ran: Collection[str] = ()
-    notices: Sequence[Sentence] = ()  # what a reader must not miss
-    remarks: Sequence[Sentence] = ()  # the rest of what is worth knowing
+    notices: Sequence[Message] = ()  # what a reader must not miss
+    remarks: Sequence[Message] = ()  # the rest of what is worth knowing
     focus: str | None = None  # the note of a `file:` scope
     baseline: Known | None = None
     since: Known | None = None
@@ -84,6 +88,42 @@ def _known_as_json(known: Known, total: str) -> dict[str, Any]:
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     def key(f: Finding) -> tuple[Any, ...]:
-        return f.path, f.line or 0, f.column or 0, f.check, f.subject or "", f.related or "", f[7]
+        return (
+            f.path,
+            f.line or 0,
+            f.column or 0,
+            f.check,
+            f.subject or "",
+            f.related or "",
+            f.message,
+        )
 
     return sorted(findings, key=key)
+
+
+class Key(NamedTuple):
+    """What stays of a finding when text moves, and is the same in every index of the vault."""
+
+    path: str
+    check: str
+    subject: str = ""
+    related: str = ""
+
+
+def key_of(finding: Finding) -> Key:
+    is_remembered = finding.check in _REMEMBERING or finding.detail.get("reason") == "renamed"
+    related = "" if is_remembered else finding.related or ""
+    return Key(nfc(finding.path), finding.check, nfc(finding.subject or ""), nfc(related))
+
+
+def count_keys(findings: Iterable[Finding]) -> Counter[Key]:
+    return Counter(map(key_of, findings))
+
+
+def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Key, int]]:
+    """Each finding with its key and its occurrence, which counts from 1 down the note."""
+    seen: Counter[Key] = Counter()
+    for finding in in_order(findings):
+        key = key_of(finding)
+        seen[key] += 1
+        yield finding, key, seen[key]

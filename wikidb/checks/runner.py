@@ -1,74 +1,60 @@
-"""One check's SQL, to findings."""
+"""Running one check's SQL, and turning its rows into findings."""
 
-import json
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any
 
 from wikidb.checks.catalogue import Check
 from wikidb.config.patterns import Globs
 from wikidb.index.connection import Index
+from wikidb.index.findings import FINDING_TABLES, fact_ends, narrowed, suppressed_lines
+from wikidb.index.lookup import file_roles
 from wikidb.model import Finding, WikidbError
-from wikidb.query.guard import BadSql, Limits, Statement
-
-# Brings up to date the stored results, such as `duplicates`, among some tables.
-Prepare = Callable[[Collection[str]], None]
+from wikidb.query.sql import BadSql, Limits, Statement
 
 _COLUMNS = ("path", "line", "col", "subject", "related", "message", "suggestion")
-_SHADOWED = {"audited": "notes", "audited_files": "file_roles"}
 
 
-def run_check(index: Index, check: Check, prepare: Prepare, limits: Limits) -> list[Finding]:
-    """Every row as a finding, in English, but for those that config or a comment ignores."""
+def run_check(index: Index, check: Check, limits: Limits) -> list[Finding]:
+    """Return a check's findings, in English, without those that config or a comment ignores."""
     try:
         if not check.file.is_bundled or check.option("reads"):
-            _prepare_tables(Statement(index.db, check.file.text).tables(), prepare)
+            tables = Statement(index.db, check.file.text).tables()
+            if tables & FINDING_TABLES:
+                raise BadSql(
+                    "A check may not read `findings`. Ask that with `wikidb query` instead."
+                )
+            index.refresh(tables)
         if check.file.is_bundled:
             limits = Limits(float("inf"), 2**62)  # their time follows the vault's size
         with Statement(index.db, check.file.text, limits=limits).rows() as (columns, rows):
             findings = list(_findings(check, [name.lower() for name in columns], rows))
     except BadSql as error:
         raise WikidbError(f"The check {check.file.origin} failed. {error}") from None
-    return _without_ignored(index, check, findings) if findings else []
+    return list(_with_ends(index, _without_ignored(index, check, findings))) if findings else []
 
 
-@contextmanager
-def narrowed(index: Index, paths: Collection[str], only_audited: bool = True) -> Iterator[None]:
-    """Shadow `audited` with some files. A filter around a check would still run all of it."""
-    db = index.db
-    db.execute("create temp table narrowed (path text primary key) without rowid")
-    db.executemany("insert or ignore into narrowed values (?)", [(path,) for path in paths])
-    for view, wider in _SHADOWED.items():
-        source = view if only_audited else wider
-        db.execute(f"create temp view {view} as select * from main.{source} where path in narrowed")
-    try:
-        yield
-    finally:
-        for view in _SHADOWED:
-            db.execute(f"drop view if exists temp.{view}")
-        db.execute("drop table if exists temp.narrowed")
+def general_checks(checks: Iterable[Check]) -> list[Check]:
+    return [c for c in checks if c.file.is_bundled and c.is_incremental and not c.option("needs")]
+
+
+def check_unaudited(
+    index: Index, checks: list[Check], paths: Collection[str], limits: Limits
+) -> list[Finding]:
+    """Named notes get the general checks wherever they are. Their findings are not kept."""
+    if not paths:
+        return []
+    with narrowed(index, paths, only_audited=False):
+        return [f for c in general_checks(checks) for f in run_check(index, c, limits)]
 
 
 def only_audited(index: Index, findings: list[Finding]) -> list[Finding]:
     """Leave out the findings that are about no audited note, yet name an unaudited one."""
-    paths = {finding.path for finding in findings} | {finding.related for finding in findings}
-    is_audited = dict(
-        index.db.execute(
-            "select path, is_audited from file"
-            " where kind in ('note', 'canvas') and path in (select value from json_each(?))",
-            (json.dumps(list(paths)),),
-        )
-    )
+    roles = file_roles(index, (path for f in findings for path in (f.path, f.related)))
+    is_audited: dict[str | None, bool] = {p: r.is_audited for p, r in roles.items() if r.is_parsed}
     return [f for f in findings if is_audited.get(f.path, True) or is_audited.get(f.related)]
-
-
-def _prepare_tables(tables: set[str], prepare: Prepare) -> None:
-    if tables & {"findings", "finding", "check_run"}:
-        raise BadSql("A check may not read `findings`. Ask that with `wikidb query` instead.")
-    prepare(tables)
 
 
 def _findings(
@@ -92,8 +78,19 @@ def _findings(
         )  # fmt: skip
         is_fixed_text = template and "{" not in template
         yield finding._replace(
-            message=template if is_fixed_text else check.sentence(finding).render()
+            message=template if is_fixed_text else check.message(finding).render()
         )
+
+
+def _with_ends(index: Index, findings: list[Finding]) -> Iterator[Finding]:
+    """Give each finding the end that its check selected, else that of what starts at its place."""
+    ends_in = cache(partial(fact_ends, index))
+    for finding in findings:
+        line, column = finding.line or 0, finding.column
+        end: Any = finding.detail.get("end_line"), finding.detail.get("end_col")
+        if not (line and all(type(number) is int for number in end) and end >= (line, column or 1)):
+            end = ends_in(finding.path).get((line, column)) if column else None
+        yield finding._replace(end_line=end[0], end_column=end[1]) if end else finding
 
 
 def _position(value: Any) -> int | None:
@@ -113,13 +110,7 @@ def _plain(value: Any) -> Any:
 
 
 def _without_ignored(index: Index, check: Check, findings: list[Finding]) -> list[Finding]:
-    suppressed = set(
-        index.db.execute(
-            "select path, line from file cross join suppression on file_id = id"
-            " where check_id in (?, '*') and path in (select value from json_each(?))",
-            (check.id, json.dumps(list({finding.path for finding in findings}))),
-        )
-    )
+    suppressed = suppressed_lines(index, check.id, {finding.path for finding in findings})
     paths = Globs(check.config.ignore, f"checks.{check.id}.ignore")
     subjects = check.config.ignore_subjects
 

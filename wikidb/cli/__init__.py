@@ -1,4 +1,4 @@
-"""The command line. Each command is a module here, with a function `command`."""
+"""The command line. Each command is a function of its name, in the module that `COMMANDS` gives."""
 
 import gc
 import os
@@ -9,33 +9,32 @@ from typing import Annotated
 import typer
 
 from wikidb.cli.streams import configure_streams, discard_results, say
-from wikidb.disk import cause
-from wikidb.model import VERSION, WikidbError
-from wikidb.query import stall
+from wikidb.model import VERSION, WikidbError, file_error
+from wikidb.query import sql
 
-# In the order of the help.
-COMMANDS = (
-    "check",
-    "query",
-    "watch",
-    "duplicates",
-    "reconcile",
-    "undo",
-    "search",
-    "show",
-    "schema",
-    "init",
-    "sync",
-    "status",
-    "mcp",
-    "explain",
-)
+# Each command's module, in the order of the help.
+COMMANDS = {
+    "check": "check",
+    "query": "query",
+    "watch": "watch",
+    "duplicates": "duplicates",
+    "reconcile": "reconcile",
+    "undo": "edit",
+    "search": "notes",
+    "show": "notes",
+    "schema": "notes",
+    "init": "setup",
+    "sync": "setup",
+    "status": "setup",
+    "mcp": "setup",
+    "explain": "explain",
+}
 
 
 def main() -> None:
     configure_streams()
     gc.set_threshold(50_000)  # a run makes many objects and hardly a cycle
-    stall.end_process = _end_at_once
+    sql.end_process = _end_at_once
     # Importing every command would cost more than a whole check of a small vault.
     named = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
@@ -58,7 +57,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, WikidbError):
         return str(error)
     if isinstance(error, OSError):
-        return f"Cannot use {error.filename or 'the output'}: {cause(error)}. Mend that."
+        return str(file_error("use", error.filename or "the output", error))
     if isinstance(error, MemoryError):
         return "There is not enough memory. Exclude the largest notes in wikidb.toml, or free some."
     if os.environ.get("WIKIDB_TRACEBACK"):
@@ -80,7 +79,7 @@ def build_app(names: list[str]) -> typer.Typer:
     )
     app.callback()(_wikidb)
     for name in names:
-        app.command(name)(import_module(f"wikidb.cli.{name}").command)
+        app.command(name)(getattr(import_module(f"wikidb.cli.{COMMANDS[name]}"), name))
     return app
 
 

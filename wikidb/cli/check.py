@@ -1,21 +1,28 @@
+"""`check`: running the checks."""
+
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
+from wikidb.checks.context import Context
 from wikidb.checks.report import BLOCKED, Report, Request
 from wikidb.cli import common
 from wikidb.cli.streams import results
-from wikidb.formats import format_names, load_format
+from wikidb.formats import REPORT_FORMATS, report_format
+from wikidb.formats.screen import write_patch
+from wikidb.messages import message
 from wikidb.model import WikidbError
-from wikidb.query.guard import MOST_SECONDS, Limits
+from wikidb.query.sql import MOST_SECONDS, Limits
 from wikidb.vault import Vault
 
 _SCOPES = "all, a top folder, project:SLUG, category:NAME, file:PATH or tag:NAME."
 
 
-def command(
+@common.vault_options()
+def check(
+    options: common.VaultOptions,
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="[PATH]...", help="A vault, folders or notes.")
     ] = None,
@@ -36,16 +43,11 @@ def command(
         bool, typer.Option("--no-baseline", help="Also show the findings that were accepted.")
     ] = False,
     lang: common.LangOption = None,
-    output: Annotated[str, common.format_option(*format_names("report"))] = "terminal",
+    output: Annotated[str, common.format_option(*REPORT_FORMATS)] = "terminal",
     timeout: common.TimeoutOption = MOST_SECONDS,
-    vault: common.VaultOption = None,
-    db: common.DbOption = None,
-    preset: common.PresetOption = None,
-    no_sync: common.NoSyncOption = False,
-    follow_symlinks: common.FollowSymlinksOption = False,
 ) -> None:
     """Run the checks. No note is ever edited."""
-    formatter = load_format("report", output)
+    formatter = report_format(output)
     request = Request(
         paths or (),
         scope,
@@ -60,15 +62,35 @@ def command(
         write_baseline=write_baseline,
     )
     near = paths[0] if paths else None
-    with common.open_vault(vault, db, preset, no_sync, follow_symlinks, near) as opened:
+    with options.open(near) as vault:
         try:
-            report = opened.audit(request)
+            report = vault.audit(request)
+            vault.auto_sync = False  # the rest sees what the checks saw
+            context = vault.report_context(report, formatter.NEEDS)
         except WikidbError as error:
-            report = _blocked(opened, request, str(error))
-        opened.auto_sync = False  # a format that asks more sees what the checks saw
+            report, context = _blocked(vault, request, str(error)), Context()
         with results() as out:
-            formatter.write(report, opened, out)
+            if output == "diff" and report.verdict != BLOCKED:
+                write_repairs(vault, report, out)
+            else:
+                formatter.write(report, context, out)
     raise typer.Exit(report.exit_status)
+
+
+def write_repairs(vault: Vault, report: Report, out: TextIO) -> None:
+    """Write the sure repairs as a patch. All else goes to stderr."""
+    from wikidb.edits.changes import ChangeSet
+
+    changes, repaired, unsafe = vault.plan_fixes(report)
+    write_patch(ChangeSet(changes).patch(vault.files()), out)
+    notes = list(report.notices)
+    if unsafe:
+        notes.append(
+            message("note.unrepaired", report.lang, names=sorted({f.path for f in unsafe}))
+        )
+    counts = {"count": len(repaired), "total": len(report.findings), "files": len(changes)}
+    for note in (*notes, message("note.repaired", report.lang, **counts)):
+        vault.warn(note.render())
 
 
 def _blocked(vault: Vault, request: Request, reason: str) -> Report:

@@ -1,34 +1,21 @@
 """The options that commands share, and the vault that they name."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from wikidb.cli.streams import ProgressBar, say
-from wikidb.index.location import find_vault
+from wikidb.dialects.names import is_note
+from wikidb.files.source import find_vault
+from wikidb.model import Progress, Warn
+from wikidb.text import require_choice
 from wikidb.vault import Vault
 
-VaultOption = Annotated[
-    Path | None,
-    typer.Option("--vault", metavar="DIR", help="The vault. By default, the nearest one above."),
-]
-DbOption = Annotated[
-    Path | None,
-    typer.Option("--db", metavar="FILE", help="The index. By default WIKIDB_DB, else the cache."),
-]
-PresetOption = Annotated[
-    str | None, typer.Option("--preset", metavar="NAME", help="Apply a preset, such as llm-wiki.")
-]
-NoSyncOption = Annotated[
-    bool, typer.Option("--no-sync", help="Answer from the index as it is, which may be stale.")
-]
-FollowSymlinksOption = Annotated[
-    bool, typer.Option("--follow-symlinks", help="Also follow symlinks that leave the vault.")
-]
 LangOption = Annotated[
     str | None, typer.Option("--lang", metavar="en|ko", help="The language of the report.")
 ]
@@ -50,31 +37,72 @@ def check_ids(lists: list[str]) -> list[str]:
 
 def format_option(*names: str) -> Any:
     return typer.Option(
-        "--format", "-f", metavar="NAME", help=", ".join(names) + ".", autocompletion=lambda: names
-    )
+        "--format", "-f", metavar="NAME", help=", ".join(names) + ".", autocompletion=lambda: names,
+        callback=lambda name: require_choice("--format", name, names),
+    )  # fmt: skip
 
 
-@contextmanager
-def open_vault(
-    vault: Path | None,
-    db: Path | None = None,
-    preset: str | None = None,
-    no_sync: bool = False,
-    follow_symlinks: bool = False,
-    near: Path | None = None,
-) -> Iterator[Vault]:
-    """Without `vault`, the one at or above `near`, else the working folder."""
-    is_missing = near is not None and not os.path.lexists(near) and near.suffix.lower() != ".md"
-    with (
-        closing(ProgressBar()) as progress,
-        Vault(
-            vault or (near if near and is_missing else find_vault(near or Path())),
-            db=db,
-            preset=preset,
-            auto_sync=not no_sync,
-            follow_symlinks=follow_symlinks,
-            warn=say,
+class VaultOptions(NamedTuple):
+    """The options that say which vault a command works on, and how to read it."""
+
+    vault: Annotated[
+        Path | None,
+        typer.Option(
+            "--vault", metavar="DIR", help="The vault. By default, the nearest one above."
+        ),
+    ] = None
+    db: Annotated[
+        Path | None,
+        typer.Option(
+            "--db", metavar="FILE", help="The index. By default WIKIDB_DB, else the cache."
+        ),
+    ] = None
+    preset: Annotated[
+        str | None,
+        typer.Option("--preset", metavar="NAME", help="Apply a preset, such as llm-wiki."),
+    ] = None
+    no_sync: Annotated[
+        bool, typer.Option("--no-sync", help="Answer from the index as it is, which may be stale.")
+    ] = False
+    follow_symlinks: Annotated[
+        bool, typer.Option("--follow-symlinks", help="Also follow symlinks that leave the vault.")
+    ] = False
+
+    def make(
+        self, near: Path | None = None, warn: Warn = say, progress: Progress | None = None
+    ) -> Vault:
+        """Return the vault that --vault names, else the one at or above `near`."""
+        is_missing = near is not None and not os.path.lexists(near) and not is_note(near.name)
+        return Vault(
+            self.vault or (near if near and is_missing else find_vault(near or Path())),
+            db=self.db,
+            preset=self.preset,
+            auto_sync=not self.no_sync,
+            follow_symlinks=self.follow_symlinks,
+            warn=warn,
             progress=progress,
-        ) as opened,
-    ):
-        yield opened
+        )
+
+    @contextmanager
+    def open(self, near: Path | None = None) -> Iterator[Vault]:
+        """Open the vault, with a progress bar for long syncs."""
+        with closing(ProgressBar()) as progress, self.make(near, progress=progress) as vault:
+            yield vault
+
+
+def vault_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the vault's options, but for `left_out`, as its first argument."""
+    shared = [p for p in signature(VaultOptions).parameters.values() if p.name not in left_out]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        def run(**values: Any) -> None:
+            command(VaultOptions(**{p.name: values.pop(p.name) for p in shared}), **values)
+
+        _, *own = signature(command).parameters.values()
+        # typer reads a command's options from these.
+        run.__signature__ = Signature([*own, *shared])  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}
+        run.__doc__ = command.__doc__
+        return run
+
+    return decorate

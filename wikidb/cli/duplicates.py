@@ -1,3 +1,5 @@
+"""`duplicates`: listing notes that say the same."""
+
 from collections import Counter
 from typing import Annotated, TextIO
 
@@ -5,44 +7,38 @@ import typer
 
 from wikidb.cli import common
 from wikidb.cli.streams import results
-from wikidb.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
-from wikidb.duplicates.group import IDENTICAL, NEAR, PASSAGE, Group
-from wikidb.formats.colour import painter
-from wikidb.formats.json_text import to_json
-from wikidb.text import counted, printable, require_choice
+from wikidb.duplicates import IDENTICAL, NEAR, PASSAGE, DuplicateGroup
+from wikidb.formats.json import write_array
+from wikidb.formats.screen import painter
+from wikidb.index.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
+from wikidb.text import counted, printable
 
-_FORMATS = ("terminal", "json")
 _THRESHOLD = f"How alike two notes must be, from {LOWEST_THRESHOLD} to 1."
 _SCOPE = "Only the groups with a note in this scope, as for check."
 
 
-def command(
+@common.vault_options()
+def duplicates(
+    options: common.VaultOptions,
     threshold: Annotated[float, typer.Option(metavar="N", help=_THRESHOLD)] = DEFAULT_THRESHOLD,
     passages: Annotated[
         bool, typer.Option("--passages", help="Also list paragraphs that several notes share.")
     ] = False,
     scope: Annotated[str | None, typer.Option(metavar="S", help=_SCOPE)] = None,
-    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
-    vault: common.VaultOption = None,
-    db: common.DbOption = None,
-    preset: common.PresetOption = None,
-    no_sync: common.NoSyncOption = False,
-    follow_symlinks: common.FollowSymlinksOption = False,
+    output: Annotated[str, common.format_option("terminal", "json")] = "terminal",
 ) -> None:
     """List identical and near-identical notes."""
-    require_choice("--format", output, _FORMATS)
-    with common.open_vault(vault, db, preset, no_sync, follow_symlinks) as opened:
-        groups = opened.duplicates(threshold, passages=passages, scope=scope)
+    with options.open() as vault:
+        groups = vault.duplicates(threshold, passages=passages, scope=scope)
     with results() as out:
         if output == "json":
-            entries = ",\n".join(f"  {to_json(group.as_json())}" for group in groups)
-            print(f"[\n{entries}\n]" if groups else "[]", file=out)
+            write_array((group.as_json() for group in groups), out)
         else:
             _write(groups, out)
             print(_summary(groups, passages), file=out)
 
 
-def _write(groups: list[Group], out: TextIO) -> None:
+def _write(groups: list[DuplicateGroup], out: TextIO) -> None:
     paint = painter(out)
     for group in groups:
         notes = counted(len(group.paths), "note")
@@ -59,7 +55,7 @@ def _write(groups: list[Group], out: TextIO) -> None:
         print(file=out)
 
 
-def _summary(groups: list[Group], with_passages: bool) -> str:
+def _summary(groups: list[DuplicateGroup], with_passages: bool) -> str:
     if not groups:
         hint = "" if with_passages else " --passages also looks for shared paragraphs."
         return f"No duplicates.{hint}"

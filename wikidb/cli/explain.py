@@ -1,3 +1,5 @@
+"""`explain`: describing the checks."""
+
 from typing import Annotated
 
 import typer
@@ -6,30 +8,26 @@ from wikidb.checks.catalogue import Check, find_check, load_checks
 from wikidb.checks.explanation import as_json, explanation, reference_page
 from wikidb.cli import common
 from wikidb.cli.streams import results
-from wikidb.config import Settings
-from wikidb.formats.json_text import to_json
+from wikidb.config.settings import Settings
+from wikidb.formats.json import to_json
 from wikidb.model import LANGUAGES
 from wikidb.text import printable, require_choice
 
-_FORMATS = ("terminal", "json", "markdown")
 
-
-def command(
+@common.vault_options("no_sync", "follow_symlinks")
+def explain(
+    options: common.VaultOptions,
     check_id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="A check. By default, list them all.")
     ] = None,
     sql: Annotated[bool, typer.Option("--sql", help="Print its SQL file, to adapt.")] = False,
     lang: common.LangOption = None,
-    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
-    vault: common.VaultOption = None,
-    db: common.DbOption = None,
-    preset: common.PresetOption = None,
+    output: Annotated[str, common.format_option("terminal", "json", "markdown")] = "terminal",
 ) -> None:
     """Describe the checks: what each finds, and why that matters."""
-    require_choice("--format", output, _FORMATS)
-    with common.open_vault(vault, db, preset) as opened:
-        settings = opened.settings()
-        checks = load_checks(opened.root, settings)
+    with options.open() as vault:
+        settings = vault.settings()
+        checks = load_checks(vault.files(), settings)
     lang = require_choice("--lang", lang or settings.lang, LANGUAGES)
     chosen = [find_check(checks, check_id)] if check_id else list(checks.values())
     if sql:
@@ -52,6 +50,6 @@ def _listing(checks: list[Check], settings: Settings, lang: str) -> str:
     lines = []
     for check in checks:
         state = "off" if not check.is_on else "" if check.applies(settings) else "needs config"
-        summary = check.says("summary", lang) + f" ({state})" * bool(state)
+        summary = check.text("summary", lang) + f" ({state})" * bool(state)
         lines.append(f"{check.id:<{width}}  {check.severity:<6}  {summary}")
     return "\n".join(lines)

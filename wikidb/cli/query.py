@@ -1,25 +1,26 @@
-import sys
-from pathlib import Path
+"""`query`: asking in SQL."""
+
+import os
 from typing import Annotated, Any
 
 import typer
 
 from wikidb.cli import common
 from wikidb.cli.streams import results, say
-from wikidb.disk import cause
-from wikidb.formats import format_names, load_format
+from wikidb.files.source import read_argument
+from wikidb.formats import ROW_FORMATS, row_format
 from wikidb.model import WikidbError
-from wikidb.parse.decode import decode_input
-from wikidb.query.guard import MOST_ROWS, MOST_SECONDS, Limits
 from wikidb.query.parameters import Parameter
 from wikidb.query.rows import Rows
-from wikidb.query.saving import save_query
+from wikidb.query.sql import MOST_ROWS, MOST_SECONDS, Limits
 from wikidb.query.stored import Query, find_query
-from wikidb.query.words import as_indexed
+from wikidb.text import as_indexed
 from wikidb.vault import Vault
 
 
-def command(
+@common.vault_options()
+def query(
+    options: common.VaultOptions,
     question: Annotated[
         str | None,
         typer.Argument(
@@ -31,7 +32,7 @@ def command(
         list[str] | None,
         typer.Option("--param", "-p", metavar="KEY=VALUE", help="A value for :KEY in the SQL."),
     ] = None,
-    output: Annotated[str, common.format_option(*format_names("rows"))] = "table",
+    output: Annotated[str, common.format_option(*ROW_FORMATS)] = "table",
     save: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Store it in the vault, with -p values as defaults."),
@@ -46,36 +47,31 @@ def command(
     max_rows: Annotated[
         int, typer.Option(min=1, metavar="N", help="Stop at more rows.")
     ] = MOST_ROWS,
-    vault: common.VaultOption = None,
-    db: common.DbOption = None,
-    preset: common.PresetOption = None,
-    no_sync: common.NoSyncOption = False,
-    follow_symlinks: common.FollowSymlinksOption = False,
 ) -> None:
     """Ask a question in SQL, read-only. With no argument, list the stored queries.
 
     `wikidb schema` describes the views.
     """
-    formatter = load_format("rows", output)
+    write_rows = row_format(output)
     typed = dict(map(_pair, parameters or ()))
     if save is None and (summary is not None or force):
         raise WikidbError("--summary and --force are for storing a query. Add --save NAME.")
     if question is None and (save is not None or typed):
         raise WikidbError("There is no query. Give SQL, or a name that `wikidb query` lists.")
-    with common.open_vault(vault, db, preset, no_sync, follow_symlinks) as opened:
+    with options.open() as vault:
         if question is None:
             with results() as out:
-                formatter.write(_listing(opened), out)
+                write_rows(_listing(vault), out)
             return
-        query = _read_query(opened, question)
+        query = _read_query(vault, question)
         values = _values(query, typed)
         if save is not None:
-            place = opened.use(lambda index: save_query(index, save, query, typed, summary, force))
+            place = vault.save_query(save, query, typed, summary, force)
             say(f"Saved {place}. Run it with `wikidb query {save}`.")
             if any(p.default is None and p.name not in typed for p in query.parameters.values()):
                 return
-        with opened.stream(query, values, Limits(timeout, max_rows)) as rows, results() as out:
-            formatter.write(rows, out)
+        with vault.stream(query, values, Limits(timeout, max_rows)) as rows, results() as out:
+            write_rows(rows, out)
 
 
 def _pair(pair: str) -> tuple[str, str]:
@@ -91,17 +87,15 @@ def _values(query: Query, typed: dict[str, str]) -> dict[str, Any]:
 
 def _read_query(vault: Vault, question: str) -> Query:
     if question == "-":
-        return Query.parse(decode_input(sys.stdin.buffer.read(), "the standard input"))
+        return Query.parse(read_argument(question)[1])
     is_sql = question.lower().split(maxsplit=1)[:1] in (["select"], ["with"], ["--"])
     if is_sql or not question.lower().endswith(".sql"):
-        return find_query(vault.root, question)
-    try:
-        data = Path(question).read_bytes()
-    except OSError as error:
+        return find_query(vault.files(), question)
+    if not os.path.exists(question):
         raise WikidbError(
-            f"Cannot read {question}: {cause(error)}. Check the path; a stored query needs no .sql."
-        ) from error
-    return Query.parse(decode_input(data, question), origin=question)
+            f"Cannot read {question}: no such file. Check the path; a stored query needs no .sql."
+        )
+    return Query.parse(read_argument(question)[1], origin=question)
 
 
 def _listing(vault: Vault) -> Rows:

@@ -1,3 +1,5 @@
+"""`watch`: starting and stopping a watcher."""
+
 import os
 import sys
 from pathlib import Path
@@ -8,19 +10,20 @@ import typer
 from wikidb.checks.report import BASELINE_FILE, Request
 from wikidb.cli import common
 from wikidb.cli.streams import results, say
-from wikidb.disk import is_inside
-from wikidb.formats.json_text import to_json
+from wikidb.dialects.names import is_note
+from wikidb.formats.json import to_json
 from wikidb.model import LANGUAGES, WikidbError
-from wikidb.query.guard import MOST_SECONDS, Limits
+from wikidb.query.sql import MOST_SECONDS, Limits
 from wikidb.text import printable, require_choice
 from wikidb.vault import Vault
-from wikidb.watch.presence import RUNNING, Files, find_watcher, stop_watcher
+from wikidb.watch.status import RUNNING, WatcherFiles, find_watcher, stop_watcher
 
-_FORMATS = ("terminal", "jsonl")
 _SHORTEST_INTERVAL = 0.05
 
 
-def command(
+@common.vault_options("no_sync")
+def watch(
+    options: common.VaultOptions,
     path: Annotated[
         Path | None, typer.Argument(metavar="[PATH]", help="The vault, or anything in it.")
     ] = None,
@@ -38,16 +41,11 @@ def command(
     select: common.SelectOption = None,
     ignore: common.IgnoreOption = None,
     lang: common.LangOption = None,
-    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
+    output: Annotated[str, common.format_option("terminal", "jsonl")] = "terminal",
     timeout: common.TimeoutOption = MOST_SECONDS,
-    vault: common.VaultOption = None,
-    db: common.DbOption = None,
-    preset: common.PresetOption = None,
-    follow_symlinks: common.FollowSymlinksOption = False,
     is_detached: Annotated[bool, typer.Option("--as-detached", hidden=True)] = False,
 ) -> None:
-    """Keep the index and the findings current, and tell what each change broke or mended."""
-    require_choice("--format", output, _FORMATS)
+    """Keep the index and the findings current, and tell what each change broke or fixed."""
     require_choice("--lang", lang or "en", LANGUAGES)
     if interval is not None and not interval >= _SHORTEST_INTERVAL:
         raise WikidbError(f"--interval must be {_SHORTEST_INTERVAL} seconds or more.")
@@ -59,31 +57,29 @@ def command(
     request = Request(
         select=selected, ignore=common.check_ids(ignore or []), lang=lang, limits=Limits(timeout)
     )
-    with common.open_vault(vault, db, preset, False, follow_symlinks, path) as opened:
+    with options.open(path) as vault:
         if stop:
-            _stop(opened)
+            _stop(vault)
         elif detach:
-            _detach(opened, request, poll, interval)
+            _detach(vault, request, poll, interval)
         else:
-            _watch(opened, request, poll, interval, output, is_detached)
+            _watch(vault, request, poll, interval, output, is_detached)
 
 
 def _watch(
     vault: Vault, request: Request, poll: bool, interval: float | None, output: str, has_log: bool
 ) -> None:
-    from wikidb.watch.background import leave_terminal
-    from wikidb.watch.display import Display
-    from wikidb.watch.events import Event, Failed, Ready
-    from wikidb.watch.service import serve
+    from wikidb.watch.events import Display, Event, Failed, Ready
+    from wikidb.watch.process import leave_terminal, serve
 
     destination = os.path.realpath("/dev/stdout")
-    if destination.lower().endswith(".md") and is_inside(vault.root, destination):
+    if is_note(destination) and vault.files().contains(destination):
         raise WikidbError("The output goes to a note, so each event would cause another. Move it.")
 
     def tell(events: list[Event]) -> None:
         for event in events:
             if has_log and isinstance(event, Ready):
-                leave_terminal(Files.beside(vault.index_path).log)
+                leave_terminal(WatcherFiles.beside(vault.index_path).log)
             if isinstance(event, Failed):
                 say(event.message, "error")
             if output == "jsonl":
@@ -91,14 +87,14 @@ def _watch(
             else:
                 Display(sys.stdout, vault.root, request.select is not None).show(event)
 
-    if os.path.lexists(vault.root / BASELINE_FILE):
+    if vault.files().exists(BASELINE_FILE):
         say(f"The totals include the findings that {BASELINE_FILE} accepts.")
     with results():
         serve(vault, request, tell, poll, interval, has_log)
 
 
 def _detach(vault: Vault, request: Request, poll: bool, interval: float | None) -> None:
-    from wikidb.watch.background import detach
+    from wikidb.watch.process import detach
 
     options = {
         "vault": vault.root,
@@ -114,7 +110,7 @@ def _detach(vault: Vault, request: Request, poll: bool, interval: float | None) 
     arguments = [f"--{name}={value}" for name, value in options.items() if value is not None]
     if not detach(["watch", *arguments, *(f"--{name}" for name in flags if flags[name])]):
         raise typer.Exit(2)  # it has said why
-    files = Files.beside(vault.index_path)
+    files = WatcherFiles.beside(vault.index_path)
     watcher = find_watcher(files)
     for error in watcher.errors:
         say(error, "error")
@@ -122,7 +118,7 @@ def _detach(vault: Vault, request: Request, poll: bool, interval: float | None) 
 
 
 def _stop(vault: Vault) -> None:
-    watcher = stop_watcher(Files.beside(vault.index_path))
+    watcher = stop_watcher(WatcherFiles.beside(vault.index_path))
     if watcher.state == RUNNING:
         _print(f"Stopped the watcher (pid {watcher.pid}) of {watcher.vault or vault.root}.")
     else:

@@ -1,36 +1,38 @@
 """Finding, merging and checking a vault's settings."""
 
+import json
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from wikidb.config.obsidian import read_obsidian_settings
-from wikidb.config.settings import Settings
+from wikidb.config.settings import Obsidian, Settings
 from wikidb.config.validate import BadValue, build
-from wikidb.disk import read_inside
-from wikidb.model import WikidbError
-from wikidb.parse.decode import decode_input
+from wikidb.files.source import FileSource
+from wikidb.model import CONFIG_FILE, WikidbError
 from wikidb.text import did_you_mean
 
-CONFIG_FILE = "wikidb.toml"
-
 _PRESETS = Path(__file__).parent / "presets"
+_TEMPLATE_SETTINGS = {
+    "templates.json": "folder",
+    "plugins/templater-obsidian/data.json": "templates_folder",
+}
+SETTINGS_FILES = (CONFIG_FILE, *(f".obsidian/{file}" for file in ("app.json", *_TEMPLATE_SETTINGS)))
 
 
-def load_settings(root: Path, preset: str | None = None) -> Settings:
-    """The settings of the vault at `root`. `preset` overrides the one that its config names."""
-    data = read_inside(root, CONFIG_FILE, 1024 * 1024)
+def load_settings(files: FileSource, preset: str | None = None) -> Settings:
+    """Load a vault's settings. `preset` overrides the one that its config names."""
+    text = files.read_text(CONFIG_FILE, limit=1024 * 1024)
     try:
-        own = {} if data is None else tomllib.loads(decode_input(data, CONFIG_FILE))
+        own = tomllib.loads(text or "")
     except (ValueError, RecursionError) as error:
-        raise WikidbError(f"{CONFIG_FILE} is not valid TOML: {error}. Mend that line.") from None
+        raise WikidbError(f"{CONFIG_FILE} is not valid TOML: {error}. Correct that line.") from None
     try:
         origin: Any = "option"
         if preset is None and "preset" in own:
             preset, origin = build(str, own["preset"], "preset"), "config"
-        elif preset is None and data is None:
-            preset, origin = detect_preset(root), "detected"
+        elif preset is None and text is None:
+            preset, origin = detect_preset(files), "detected"
         base = {} if preset is None else _preset(preset, origin)
         if isinstance(taxonomy := own.get("taxonomy"), dict) and "tags" in taxonomy:
             base = {**base, "taxonomy": {}}  # listed tags stand in for the preset's note
@@ -41,16 +43,14 @@ def load_settings(root: Path, preset: str | None = None) -> Settings:
     return settings._replace(
         preset=preset,
         preset_origin=None if preset is None else origin,
-        has_config_file=data is not None,
-        obsidian=read_obsidian_settings(root),
+        has_config_file=text is not None,
+        obsidian=_obsidian_settings(files),
     )
 
 
-def detect_preset(root: Path) -> str | None:
-    """The preset whose tell-tale file the vault has."""
-    return next(
-        (name for name, data in _presets().items() if (root / data["detect"]).is_file()), None
-    )
+def detect_preset(files: FileSource) -> str | None:
+    """Return the preset whose marker file the vault has."""
+    return next((name for name, data in _presets().items() if files.exists(data["detect"])), None)
 
 
 @cache
@@ -90,3 +90,23 @@ def _check_meaning(settings: Settings) -> None:
                 f"categories.{name} needs a parent, but no heading is named for that. "
                 "Add parent_headings under [hierarchy]."
             )
+
+
+def _obsidian_settings(files: FileSource) -> Obsidian:
+    filters = _setting(files, "app.json", "userIgnoreFilters")
+    folders = [_setting(files, file, key) for file, key in _TEMPLATE_SETTINGS.items()]
+    return Obsidian(
+        tuple(item for item in filters if item and isinstance(item, str))
+        if isinstance(filters, list)
+        else (),
+        tuple(item.strip("/") for item in folders if isinstance(item, str) and item.strip("/")),
+    )
+
+
+def _setting(files: FileSource, file: str, key: str) -> Any:
+    """Read one of Obsidian's settings. As in Obsidian, a damaged file gives the default."""
+    try:
+        data = json.loads(files.read(f".obsidian/{file}") or "{}")
+    except (WikidbError, ValueError, RecursionError):
+        return None
+    return data.get(key) if isinstance(data, dict) else None

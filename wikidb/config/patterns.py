@@ -17,7 +17,7 @@ class Expression:
         try:
             self._search = regex.compile(source, regex.IGNORECASE * ignore_case).search
         except (regex.error, RecursionError, OverflowError) as error:
-            raise WikidbError(f"{origin} is not a valid pattern: {error}. Mend it.") from None
+            raise WikidbError(f"{origin} is not a valid pattern: {error}. Correct it.") from None
 
     def matches(self, text: str) -> bool:
         try:
@@ -43,7 +43,9 @@ class Globs:
                     [line.removeprefix(".") if line[:2] == "./" else line]
                 ).patterns
             except Exception as error:  # pathspec's own, or `re`'s on a bad range
-                raise WikidbError(f"{origin} is not a valid pattern: {error}. Mend it.") from None
+                raise WikidbError(
+                    f"{origin} is not a valid pattern: {error}. Correct it."
+                ) from None
             for pattern in patterns:
                 if compiled := getattr(pattern, "regex", None):
                     expression = Expression(compiled.pattern, origin)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
+from wikidb.text import fold
+
 Strings = tuple[str, ...]
 Scalar = str | int | float | bool
 Wording = str | Mapping[Literal["en", "ko"], str]
@@ -77,6 +79,31 @@ class Obsidian(NamedTuple):
     template_folders: Strings = ()
 
 
+class ReadingRules(NamedTuple):
+    """The settings that decide which rows a file gives. A change to any means parsing again."""
+
+    encoding: str | None
+    exclude: tuple[str, ...]
+    parent_headings: tuple[str, ...]
+    cluster_headings: tuple[str, ...]
+    parent_fields: tuple[str, ...]
+    relation_fields: tuple[str, ...]
+    reference_fields: tuple[str, ...]
+
+    def naming_kind(self, key: str) -> str | None:
+        """Return the kind of link that a plain value in this field stands for, if any."""
+        if _has(self.reference_fields, fold(key)):
+            return "reference"
+        return "relation" if _has(self.relation_fields, fold(key)) else None
+
+
+def _has(names: tuple[str, ...], key: str) -> bool:
+    return any(
+        key.startswith(name[:-1]) if name.endswith("*") else key == name
+        for name in map(fold, names)
+    )
+
+
 class Settings(NamedTuple):
     preset: str | None = None
     detect: str | None = None
@@ -101,7 +128,27 @@ class Settings(NamedTuple):
     has_config_file: bool = False
     obsidian: Obsidian = Obsidian()
 
+    @property
+    def named_notes(self) -> list[str]:
+        """The notes that settings are read from: the taxonomy and the categories' templates."""
+        named = [self.taxonomy.note, *(category.template for category in self.categories.values())]
+        return sorted({path for path in named if path})
+
+    @property
+    def reading_rules(self) -> ReadingRules:
+        hierarchy = self.hierarchy
+        return ReadingRules(
+            self.encoding,
+            self.exclude,
+            hierarchy.parent_headings,
+            hierarchy.cluster_headings,
+            hierarchy.parent_fields,
+            hierarchy.upward_fields + hierarchy.naming_fields,
+            self.reference_fields,
+        )
+
     def provides(self, need: str) -> bool:
+        """Tell whether the config describes what a check's `needs` header names."""
         return bool(NEEDS[need](self))
 
 

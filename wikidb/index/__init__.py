@@ -1,1 +1,5 @@
-"""The SQLite index: opening it, and keeping it equal to the files."""
+"""The SQLite index: opening it, keeping it equal to the files, and looking things up in it.
+
+No other package runs SQL on the private tables. A sync goes `sync` → `changes` (with `scan`) →
+`update` (with `rows`, `links` and `diagnose`).
+"""

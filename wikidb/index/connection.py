@@ -1,34 +1,61 @@
 """One open index: whose it is, its transactions, and its lock."""
 
+import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from wikidb.config import Settings
-from wikidb.disk import cause, read_regular
-from wikidb.index.migrations import migrate, migration_files
-from wikidb.index.recovery import APPLICATION_ID, ELSEWHERE, error_code, marker, not_ours
-from wikidb.model import Warn, WikidbError
-from wikidb.parse.decode import decode
-from wikidb.parse.facts import Unreadable
+from wikidb.config.settings import Settings
+from wikidb.files.encoding import Unreadable, decode
+from wikidb.files.source import FileSource
+from wikidb.index.location import APPLICATION_ID, ELSEWHERE, error_code, marker, not_ours
+from wikidb.model import Progress, Warn, WikidbError, bundled_sql, reason_of
 
 OLDEST_SQLITE = (3, 35, 0)  # for `materialized` and `returning`
 
+# After `in`, this takes a list as one parameter, however long it is.
+LIST = "(select value from json_each(?))"
+
+# Stored results that a sync does not pay for, by a table that shows a statement to read one.
+_DERIVED = {"search": "wikidb.index.search", "repeated_note": "wikidb.index.duplicates"}
+
 _BUSY_SECONDS = 0.5
+_ROWS_PER_STATEMENT = 32
+
+# Without this, sqlite3 searches in vain for an adapter each time that it binds a None.
+sqlite3.register_adapter(type(None), {None: None}.get)
 
 
 class Busy(Exception):
     """Another process holds the write lock, and the caller chose not to wait."""
 
 
+class FileOnDisk(NamedTuple):
+    disk_path: str
+    data: bytes
+    is_current: bool  # whether the last sync saw the same bytes
+
+
 class Index:
-    def __init__(self, root: Path, path: Path, settings: Settings, warn: Warn) -> None:
+    """One connection to a vault's index, with the files and the settings that it follows."""
+
+    def __init__(
+        self,
+        files: FileSource,
+        path: Path,
+        settings: Settings,
+        warn: Warn,
+        progress: Progress | None = None,
+    ) -> None:
         """Open the index at `path`, creating or migrating it if need be."""
-        self.root, self.path, self.settings, self.warn = root, path, settings, warn
+        self.files, self.root, self.path, self.settings = files, files.root, path, settings
+        self.warn, self.progress = warn, progress or (lambda done, total: None)
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise WikidbError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, and wikidb needs 3.35 or later. "
@@ -45,6 +72,41 @@ class Index:
 
     def close(self) -> None:
         self.db.close()
+
+    def execute(self, sql: str, *parameters: Any) -> sqlite3.Cursor:
+        """Run a statement. A list or a set among the parameters is bound for `LIST`."""
+        values = [json.dumps(list(p)) if isinstance(p, list | set) else p for p in parameters]
+        return self.db.execute(sql, values)
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        """Return the values of a statement's one column."""
+        return [value for (value,) in self.execute(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """Return a statement's first value, or None if it gives no row."""
+        row = self.execute(sql, *parameters).fetchone()
+        return row[0] if row else None
+
+    def insert(self, table: str, rows: Sequence[Sequence[Any]], columns: str = "") -> None:
+        """Insert many rows in few statements, which is most of a first sync's work in SQLite."""
+        if not rows:
+            return
+        width = len(rows[0])
+        marks = f"({', '.join('?' * width)})"
+        # `or rollback` spares SQLite a journal for each statement.
+        sql = f"insert or rollback into {table} {columns and f'({columns})'} values "
+        whole = len(rows) - len(rows) % _ROWS_PER_STATEMENT
+        if whole:
+            values = chain.from_iterable(rows[:whole])
+            groups = zip(*[values] * (width * _ROWS_PER_STATEMENT), strict=True)
+            self.db.executemany(sql + ", ".join([marks] * _ROWS_PER_STATEMENT), groups)
+        self.db.executemany(sql + marks, rows[whole:])
+
+    def refresh(self, tables: Collection[str]) -> None:
+        """Bring up to date the derived tables among these."""
+        for table, module in _DERIVED.items():
+            if table in tables:
+                import_module(module).refresh(self)
 
     def meta(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("select value from meta where key = ?", (key,)).fetchone()
@@ -63,58 +125,75 @@ class Index:
         return int(self.meta("notes", 0))
 
     @property
+    def audited_count(self) -> int:
+        return int(self.meta("audited", 0))
+
+    @property
     def holds_vault(self) -> bool:
         """Whether it was last synced with this vault."""
         return bool(self.meta("root") == ascii(str(self.root)))
 
     @property
     def is_still_on_disk(self) -> bool:
-        """Caches get cleared, and another process may have rebuilt a corrupt index."""
+        """False once the cache was cleared, or another process rebuilt the index."""
         try:
             return self.path.stat().st_ino == self._inode
         except OSError:
             return False
 
-    def disk_path(self, path: str) -> Path | None:
-        """Where an indexed file is, in the disk's own spelling."""
-        row = self.db.execute("select disk_path from file where path = ?", (path,)).fetchone()
-        return None if row is None else self.root / (os.fsdecode(row[0]) if row[0] else path)
+    def disk_path(self, path: str) -> str:
+        """Return a path as the disk spells it: the index holds them all in NFC."""
+        spelling = self.value("select disk_path from file where path = ?", path)
+        return os.fsdecode(spelling) if spelling else path
 
-    def read_text(self, path: str) -> str | None:
-        """An indexed note's text as the parser would see it now, or None if it cannot be had."""
-        file = self.disk_path(path)
-        try:
-            return None if file is None else decode(read_regular(file), self.settings.encoding)
-        except (OSError, Unreadable):
+    def read_file(self, path: str) -> FileOnDisk | None:
+        """Read an indexed note or canvas as it is now. None if it is neither, or has no bytes."""
+        digest = self.value(
+            "select hash from content join file on id = file_id where path = ?", path
+        )
+        if digest is None or digest.startswith("!"):
             return None
+        content = self.files.read_content(disk_path := self.disk_path(path))
+        return FileOnDisk(disk_path, content.data, content.hash == digest)
+
+    def read_text(self, path: str) -> str:
+        """Return an indexed note's text as it is now, or '' if that cannot be had."""
+        return self.decode(self.read_file(path))
+
+    def decode(self, file: FileOnDisk | None) -> str:
+        try:
+            return decode(file.data, self.settings.encoding) if file else ""
+        except Unreadable:
+            return ""
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """One consistent view of the index, whatever other processes commit meanwhile."""
+        """Hold one consistent view of the index, whatever other processes commit meanwhile."""
         if self.db.in_transaction:
             yield
             return
         self.db.execute("begin")
         try:
-            self._patiently("select 1 from sqlite_master limit 1")
+            self._retry_while_busy("select 1 from sqlite_master limit 1")
             yield
         finally:
             self.db.rollback()
 
     @contextmanager
-    def writing(self, wait: bool = True) -> Iterator[None]:
-        """One transaction under the write lock. Raises Busy only if told not to wait."""
+    def writing(self, wait: bool = True, commit: bool = True) -> Iterator[None]:
+        """Hold one transaction under the write lock. Raises Busy only if told not to wait."""
         if self._is_writing:
             yield
             return
         try:
             if wait:
-                self._patiently("begin immediate")
+                self._retry_while_busy("begin immediate")
             else:
                 self._begin_at_once()
             self._is_writing = True
             yield
-            self._patiently("commit")
+            if commit:
+                self._retry_while_busy("commit")
         finally:
             self._is_writing = False
             self.db.rollback()
@@ -128,7 +207,7 @@ class Index:
         finally:
             self.db.execute(f"pragma busy_timeout = {int(_BUSY_SECONDS * 1000)}")
 
-    def _patiently(self, sql: str) -> Any:
+    def _retry_while_busy(self, sql: str) -> Any:
         """Run a statement once no other process is in its way. Short waits let Ctrl-C through."""
         started, has_said = time.monotonic(), False
         while True:
@@ -143,30 +222,30 @@ class Index:
             time.sleep(0.01)
 
     def _prepare(self) -> None:
-        owner, version, objects = self._patiently(
+        owner, version, objects = self._retry_while_busy(
             "select *, (select count(*) from sqlite_master)"
             " from pragma_application_id, pragma_user_version"
         )
         if owner != APPLICATION_ID and (owner or version or objects):
             raise not_ours(self.path)
-        known = len(migration_files())
+        known = len(_migration_files())
         if version > known:
             raise WikidbError(
                 f"The index {self.path} was made by a newer wikidb, and was left alone. "
                 f"Upgrade wikidb, or {ELSEWHERE}."
             )
         # Normal is enough: a power cut may lose the last sync, which the next one repeats.
-        self._patiently("pragma synchronous = normal")
+        self._retry_while_busy("pragma synchronous = normal")
         self.db.execute("pragma cache_size = -32768")
         self.db.execute("pragma journal_size_limit = 16777216")
         if version < known:
             marker(self.path).touch(0o600)
             if not owner:
-                self._patiently("pragma page_size = 8192")
-            self._patiently("pragma journal_mode = wal")
+                self._retry_while_busy("pragma page_size = 8192")
+            self._retry_while_busy("pragma journal_mode = wal")
             with self.writing():
                 self.db.execute(f"pragma application_id = {APPLICATION_ID}")
-                migrate(self.db)
+                _migrate(self.db)
 
 
 def _create_private(path: Path) -> None:
@@ -179,5 +258,29 @@ def _create_private(path: Path) -> None:
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError as error:
         raise WikidbError(
-            f"Cannot create the index {path}: {cause(error)}. Make room for it, or {ELSEWHERE}."
+            f"Cannot create the index {path}: {reason_of(error)}. Make room for it, or {ELSEWHERE}."
         ) from error
+
+
+def _migration_files() -> list[Path]:
+    return sorted(bundled_sql("migrations").glob("*.sql"))
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    """Apply the pending migrations. The caller holds the write lock."""
+    from sqlite_utils import Database, Migrations
+
+    migrations = Migrations("wikidb")
+    files = _migration_files()
+    for file in files:
+        migrations(name=file.stem)(_step(file))
+    migrations.apply(Database(db, execute_plugins=False))
+    # So that an ordinary run can tell that all is well without importing sqlite-utils.
+    db.execute(f"pragma user_version = {len(files)}")
+
+
+def _step(file: Path) -> Callable[[Any], None]:
+    def run(database: Any) -> None:
+        database.executescript(file.read_text(encoding="utf-8"))
+
+    return run

@@ -1,12 +1,10 @@
 """The memory of files that were renamed or deleted."""
 
-import json
-import posixpath
-import sqlite3
 from collections import defaultdict
 
-from wikidb.index.survey import Row
-from wikidb.resolve import name_key
+from wikidb.dialects.names import path_key
+from wikidb.index.changes import IndexedFile
+from wikidb.index.connection import LIST, Index
 
 _KEPT_DAYS = 90  # and for as long as a broken link bears the name
 
@@ -19,26 +17,26 @@ def identity(size: int, mtime_ns: int, digest: str | None) -> str | None:
 
 
 def record_departures(
-    db: sqlite3.Connection, removed: list[Row], added_ids: list[int]
+    index: Index, removed: list[IndexedFile], added_ids: list[int]
 ) -> tuple[dict[str, str], set[str]]:
-    """Returns the moves found, old path to new, and the keys of all departures that changed."""
-    keys: set[str] = set()
+    """Remember the files that left. Returns the moves found, and the name keys affected."""
+    db, keys = index.db, set[str]()
     for row in removed:
         if row.kind != "folder":
             mark = identity(row.size, row.mtime_ns, row.hash)
             db.execute(
                 "insert or replace into departure values (?, ?, ?, null, datetime('now'))",
-                (row.path, name_key(posixpath.basename(row.path)), mark),
+                (row.path, path_key(row.path), mark),
             )
     moves = {}
     if added_ids and db.execute("select 1 from departure limit 1").fetchone():
-        arrivals = db.execute(
-            "select id, path, size, mtime_ns, hash from file left join content on file_id = id"
-            " where kind != 'folder' and id in (select value from json_each(?))",
-            (json.dumps(added_ids),),
+        arrivals = index.execute(
+            "select path, size, mtime_ns, hash from file left join content on file_id = id"
+            f" where kind != 'folder' and id in {LIST}",
+            added_ids,
         ).fetchall()
-        db.executemany("delete from departure where path = ?", [row[1:2] for row in arrivals])
-        moves = _pair(db, arrivals)
+        db.executemany("delete from departure where path = ?", [(path,) for path, *_ in arrivals])
+        moves = _pair(index, arrivals)
     # A file's earlier names follow it, or share its end.
     ends = {row.path: None for row in removed} | moves
     for old, new in ends.items():
@@ -56,13 +54,13 @@ def record_departures(
     return moves, keys
 
 
-def _pair(db: sqlite3.Connection, arrivals: list[tuple[int, str, int, int, str]]) -> dict[str, str]:
+def _pair(index: Index, arrivals: list[tuple[str, int, int, str]]) -> dict[str, str]:
     """Match what came with what left. A wrong guess would rewrite links, so doubt means no."""
     came = defaultdict(list)
-    for _, path, size, mtime_ns, digest in arrivals:
+    for path, size, mtime_ns, digest in arrivals:
         came[identity(size, mtime_ns, digest)].append(path)
     left = defaultdict(list)
-    for path, mark in db.execute("select path, identity from departure where moved_to is null"):
+    for path, mark in index.execute("select path, identity from departure where moved_to is null"):
         if mark is not None and mark in came:
             left[mark].append(path)
     moves, by_content = {}, {}
@@ -75,12 +73,8 @@ def _pair(db: sqlite3.Connection, arrivals: list[tuple[int, str, int, int, str]]
             by_content[mark.partition(":")[2]] = old_paths[0], came[mark][0]
     if by_content:
         # Notes that share their content, as fresh ones from a template do, prove nothing.
-        shared = db.execute(
-            "select hash from content where hash in (select value from json_each(?))"
-            " group by hash having count(*) > 1",
-            (json.dumps(list(by_content)),),
-        )
-        for (digest,) in shared:
+        sql = f"select hash from content where hash in {LIST} group by hash having count(*) > 1"
+        for digest in index.column(sql, list(by_content)):
             del by_content[digest]
     return moves | dict(by_content.values())
 
@@ -88,5 +82,5 @@ def _pair(db: sqlite3.Connection, arrivals: list[tuple[int, str, int, int, str]]
 def _by_name(paths: list[str]) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for path in paths:
-        groups[name_key(posixpath.basename(path))].append(path)
+        groups[path_key(path)].append(path)
     return groups

@@ -6,13 +6,27 @@ import sqlite3
 from functools import cache
 from typing import NamedTuple
 
-from wikidb.index.linking import Linker
-from wikidb.resolve import Namesakes, name_key, spell_target
+from wikidb.dialects.links import LinkCandidates
+from wikidb.dialects.names import path_key
+from wikidb.index.links import Resolver
 
 _DIGITS = re.compile(r"\d+")
 _SEPARATORS = re.compile(r"[\s_-]+")
 _LONGEST_AFFIX = 4
 _LAST_CHARACTER = "\U0010ffff"
+
+
+class _BrokenLink(NamedTuple):
+    file_id: int
+    seq: int
+    key: str
+    target: str
+    folder: str
+    kind: str
+    cause: str | None
+    candidate: str | None
+    since: str | None
+    replacement: str | None
 
 
 class Diagnosis(NamedTuple):
@@ -21,8 +35,10 @@ class Diagnosis(NamedTuple):
     since: str | None = None
 
 
-def diagnose(db: sqlite3.Connection, linker: Linker, changed_keys: set[str] | None) -> set[int]:
-    """Diagnose new broken links, and those that the changed names (None: any) bear on.
+def diagnose_links(
+    db: sqlite3.Connection, resolver: Resolver, changed_keys: set[str] | None
+) -> set[int]:
+    """Diagnose new broken links, and those that the changed names affect (None: all).
 
     Returns the ids of the sources whose diagnoses changed.
     """
@@ -32,7 +48,8 @@ def diagnose(db: sqlite3.Connection, linker: Linker, changed_keys: set[str] | No
         " from link_fault cross join link using (file_id, seq) cross join file on id = link.file_id"
         " where fault = 'broken' and not commented"
     )
-    links = db.execute(columns + " and cause is null" * (changed_keys == set())).fetchall()
+    only_new = " and cause is null" if changed_keys == set() else ""
+    links = [_BrokenLink(*row) for row in db.execute(columns + only_new)]
     if changed_keys:
         sizes = range(1, _LONGEST_AFFIX + 1)
         heads = {key[:size] for key in changed_keys for size in sizes}
@@ -40,18 +57,15 @@ def diagnose(db: sqlite3.Connection, linker: Linker, changed_keys: set[str] | No
 
         def is_affected(key: str, cause: str | None, candidate: str | None) -> bool:
             head, tail = _affixes(key)
-            was_named = candidate and name_key(posixpath.basename(candidate)) in changed_keys
+            was_named = candidate and path_key(candidate) in changed_keys
             return cause is None or head in heads or tail in tails or bool(was_named) or not key
 
-        links = [link for link in links if is_affected(link[2], link[6], link[7])]
-    doctor = _Doctor(db)
+        links = [link for link in links if is_affected(link.key, link.cause, link.candidate)]
+    diagnoser = LinkDiagnoser(db)
     updates = []
     for file_id, seq, key, target, folder, kind, *old in links:
-        found = doctor.examine(key, target, folder, kind)
-        replacement = None
-        if found.candidate:
-            namesakes, _ = linker.namesakes(name_key(posixpath.basename(found.candidate)))
-            replacement = spell_target(found.candidate, namesakes, folder, kind)
+        found = diagnoser.diagnose(key, target, folder, kind)
+        replacement = found.candidate and resolver.spell(found.candidate, folder, kind)
         if [*found, replacement] != old:
             updates.append((*found, replacement, file_id, seq))
     db.executemany(
@@ -59,7 +73,7 @@ def diagnose(db: sqlite3.Connection, linker: Linker, changed_keys: set[str] | No
         " where file_id = ? and seq = ? and fault = 'broken'",
         updates,
     )
-    return {update[-2] for update in updates}
+    return {file_id for *_, file_id, _ in updates}
 
 
 def _affixes(key: str) -> tuple[str, str]:
@@ -68,16 +82,18 @@ def _affixes(key: str) -> tuple[str, str]:
     return key[:size], key[-size:]
 
 
-class _Doctor:
+class LinkDiagnoser:
+    """Finds a broken link's likely cause, and the file that it may have meant."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._departed = cache(self._load_departed)
         self._guess = cache(self._make_guess)
         self._keys_like = cache(self._load_keys_like)
 
-    def examine(self, key: str, target: str, folder: str, kind: str) -> Diagnosis:
-        namesakes, fates = self._departed(key)
-        old_path = namesakes.resolve(target, folder, kind).path if fates else None
+    def diagnose(self, key: str, target: str, folder: str, kind: str) -> Diagnosis:
+        departed, fates = self._departed(key)
+        old_path = departed.resolve(target, folder, kind).path if fates else None
         guess = self._guess(key)
         if old_path is None:
             return guess
@@ -88,12 +104,12 @@ class _Doctor:
             return guess
         return Diagnosis("deleted", guess.candidate, left_at)
 
-    def _load_departed(self, key: str) -> tuple[Namesakes, dict[str, tuple[str | None, str]]]:
+    def _load_departed(self, key: str) -> tuple[LinkCandidates, dict[str, tuple[str | None, str]]]:
         rows = self._db.execute(
             "select path, moved_to, left_at from departure where name_key = ?", (key,)
         )
         fates = {path: (moved_to, left_at) for path, moved_to, left_at in rows}
-        return Namesakes(fates), fates
+        return LinkCandidates(fates), fates
 
     def _make_guess(self, key: str) -> Diagnosis:
         for cause, source in (

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from wikidb.config import CONFIG_FILE, Settings
 from wikidb.config.patterns import Expression, Globs
-from wikidb.model import WikidbError
-from wikidb.resolve import ROOT
+from wikidb.config.settings import Settings
+from wikidb.dialects.names import ROOT, note_name
+from wikidb.model import CONFIG_FILE, WikidbError
 from wikidb.text import fold, nfc
 
 
@@ -69,7 +69,7 @@ class Classifier:
             int(self._index_pages.matches(path)),
             int(self._must_link_up.matches(path)),
             category,
-            int(pattern is None or pattern.matches(path.rpartition("/")[2][:-3])),
+            int(pattern is None or pattern.matches(note_name(path))),
         )
 
     def _may_declare(self, path: str) -> bool:

@@ -4,15 +4,15 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 from unicodedata import is_normalized
 from zlib import adler32, crc32
 
 from wikidb.config.patterns import Globs
-from wikidb.disk import cause, is_inside
-from wikidb.resolve import ROOT
-from wikidb.text import fold, nfc
+from wikidb.dialects.names import ROOT, file_kind
+from wikidb.files.source import FileSource
+from wikidb.model import reason_of
+from wikidb.text import fold, nfc, storable
 
 # A file written this close to a scan could be written again with the same timestamps.
 # FAT's clock, the coarsest, ticks every two seconds.
@@ -21,13 +21,12 @@ _RACY_NS = 2_000_000_000
 _MACOS_DATALESS = 0x40000000
 _WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
 _IN_THE_CLOUD = "it is a cloud placeholder; download it, or keep the vault on this device"
-_KINDS = {"md": "note", "canvas": "canvas"}
 
 # Folded names to look at, each with the names to look at inside it, or None for all.
-Selection = dict[str, "Selection | None"]
+PathTree = dict[str, "PathTree | None"]
 
 
-class Entry(NamedTuple):
+class ScannedFile(NamedTuple):
     path: str
     disk_path: str
     kind: str
@@ -38,14 +37,14 @@ class Entry(NamedTuple):
     problem: str | None = None  # why it cannot be read
 
 
-def select_paths(paths: Iterable[str]) -> Selection | None:
+def select_paths(paths: Iterable[str]) -> PathTree | None:
     """A selection of these paths and all that is under them."""
-    top: Selection = {}
+    top: PathTree = {}
     for path in paths:
         if path in ("", ROOT):
             return None
         *folders, name = fold(storable(path)).split("/")
-        level: Selection | None = top
+        level: PathTree | None = top
         for folder in folders:
             level = None if level is None else level.setdefault(folder, {})
         if level is not None:
@@ -53,22 +52,16 @@ def select_paths(paths: Iterable[str]) -> Selection | None:
     return top
 
 
-def storable(name: str) -> str:
-    """A name with any bytes that are not UTF-8 spelt out, as SQLite holds only Unicode."""
-    return os.fsencode(name).decode(errors="backslashreplace")
-
-
 class Scan:
     """Finds the entries whose stamps are not in `known`, and takes the others out of it."""
 
-    def __init__(self, root: Path, known: set[int], exclude: Globs, follow_symlinks: bool) -> None:
-        self.root, self.known, self.exclude = root, known, exclude
-        self.follow_symlinks = follow_symlinks
-        self.unknown: list[Entry] = []
+    def __init__(self, files: FileSource, known: set[int], exclude: Globs) -> None:
+        self.files, self.known, self.exclude = files, known, exclude
+        self.unknown: list[ScannedFile] = []
         self._now = time.time_ns()
 
-    def run(self, selection: Selection | None) -> list[Entry]:
-        """Raises OSError if the vault's own folder cannot be listed."""
+    def run(self, selection: PathTree | None) -> list[ScannedFile]:
+        """Walk the vault, or a selection of it. Raises OSError if its root cannot be listed."""
         pending = self._list("", "", selection, False)
         self._add_folder(ROOT, ROOT, False, None)
         while pending:
@@ -79,18 +72,18 @@ class Scan:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
-                problem = f"the folder cannot be listed ({cause(error)})"
+                problem = f"the folder cannot be listed ({reason_of(error)})"
             self._add_folder(path, disk_path, is_symlink, problem)
         return self.unknown
 
     def _list(
-        self, prefix: str, disk_prefix: str, selection: Selection | None, is_linked: bool
-    ) -> list[tuple[str, str, Selection | None, bool, bool]]:
+        self, prefix: str, disk_prefix: str, selection: PathTree | None, is_linked: bool
+    ) -> list[tuple[str, str, PathTree | None, bool, bool]]:
         """Stat one folder's files, and return its folders. Every warm run spends its time here."""
         folders = []
         known = self.known
         seed = crc32(os.fsencode(disk_prefix + prefix))
-        for name, item in _visible(os.path.join(self.root, disk_prefix), selection):
+        for name, item in _visible(os.path.join(self.files.root, disk_prefix), selection):
             try:
                 is_symlink = item.is_symlink() or (os.name == "nt" and _is_junction(item))
                 if is_symlink and not self._may_follow(item, is_linked):
@@ -123,26 +116,20 @@ class Scan:
         return folder == "node_modules" or self.exclude.matches(f"{prefix}{folder}/")
 
     def _may_follow(self, item: os.DirEntry[str], is_linked: bool) -> bool:
-        if not self.follow_symlinks and not is_inside(self.root, item.path):
+        if not self.files.follow_symlinks and not self.files.contains(item.path):
             return False
         if not item.is_dir():
             return True
         # One linked folder deep, and never to a folder above: so no loop, and no blow-up.
-        above = Path(os.path.realpath(item.path))
-        return not is_linked and not is_inside(above, os.path.dirname(item.path))
+        target = FileSource(os.path.realpath(item.path))
+        return not is_linked and not target.contains(os.path.dirname(item.path))
 
     def _add_file(
         self, path: str, disk_path: str, status: os.stat_result, stamp: int, is_symlink: bool
     ) -> None:
         if self.exclude.matches(path):
             return
-        name = path.rpartition("/")[2]
-        kind = (
-            _KINDS.get(name.rpartition(".")[2].lower(), "attachment")
-            if "." in name
-            else "attachment"
-        )
-        problem, is_racy = None, False
+        kind, problem, is_racy = file_kind(path), None, False
         if kind != "attachment":
             times = (status.st_mtime_ns, status.st_ctime_ns)
             is_racy = any(abs(self._now - moment) < _RACY_NS for moment in times)
@@ -150,7 +137,9 @@ class Scan:
         mtime_ns = min(status.st_mtime_ns, 2**63 - 1)
         trusted = None if is_racy or problem else stamp
         self.unknown.append(
-            Entry(path, disk_path, kind, status.st_size, mtime_ns, trusted, is_symlink, problem)
+            ScannedFile(
+                path, disk_path, kind, status.st_size, mtime_ns, trusted, is_symlink, problem
+            )
         )
 
     def _add_folder(self, path: str, disk_path: str, is_symlink: bool, problem: str | None) -> None:
@@ -159,10 +148,12 @@ class Scan:
         if stamp in self.known:
             self.known.remove(stamp)
         else:
-            self.unknown.append(Entry(path, disk_path, "folder", 0, 0, stamp, is_symlink, problem))
+            self.unknown.append(
+                ScannedFile(path, disk_path, "folder", 0, 0, stamp, is_symlink, problem)
+            )
 
 
-def _visible(folder: str, selection: Selection | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def _visible(folder: str, selection: PathTree | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """A folder's entries, each with its name in the index."""
     with os.scandir(folder) as listing:
         items = list(listing) if selection is None else _near(list(listing), selection)
@@ -188,7 +179,7 @@ def _visible(folder: str, selection: Selection | None) -> Iterator[tuple[str, os
             yield name, item
 
 
-def _near(items: list[os.DirEntry[str]], selection: Selection) -> list[os.DirEntry[str]]:
+def _near(items: list[os.DirEntry[str]], selection: PathTree) -> list[os.DirEntry[str]]:
     """Those that may be selected. Folding all names at once keeps a save in a huge folder quick."""
     names = fold(storable("/".join([item.name for item in items]))).split("/")
     pairs = zip(items, names, strict=False)

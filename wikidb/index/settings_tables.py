@@ -2,40 +2,21 @@
 
 import hashlib
 import json
-import os
 import sqlite3
-from pathlib import Path
 from unicodedata import normalize
 
-from wikidb.config import CONFIG_FILE, Settings
-from wikidb.config.settings import Category, Reconcile
-from wikidb.disk import read_inside
-from wikidb.index.rules import ReadingRules
-from wikidb.model import WikidbError
-from wikidb.parse.decode import decode_input
+from wikidb.config.settings import Category, Reconcile, Settings
+from wikidb.files.source import FileSource
+from wikidb.model import CONFIG_FILE, WikidbError
 from wikidb.text import fold
-
-
-def reading_rules(settings: Settings) -> ReadingRules:
-    hierarchy = settings.hierarchy
-    return ReadingRules(
-        settings.encoding,
-        settings.exclude,
-        hierarchy.parent_headings,
-        hierarchy.cluster_headings,
-        hierarchy.parent_fields,
-        hierarchy.upward_fields + hierarchy.naming_fields,
-        settings.reference_fields,
-    )
 
 
 class SettingsTables:
     """The settings, with the notes that they name as those are on disk now."""
 
-    def __init__(self, root: Path, settings: Settings) -> None:
-        self._root, self._settings = root, settings
-        named = [settings.taxonomy.note, *(c.template for c in settings.categories.values())]
-        self._texts = {path: self._read(path) for path in named if path}
+    def __init__(self, files: FileSource, settings: Settings) -> None:
+        self._files, self._settings = files, settings
+        self._texts = {path: self._read(path) for path in settings.named_notes}
         # Only what shapes the index: `lang`, say, must not throw away the checks' results.
         shaping = settings._replace(
             preset=None, preset_origin=None, has_config_file=False, lang="en", checks={},
@@ -45,11 +26,9 @@ class SettingsTables:
 
     def _read(self, path: str) -> str | WikidbError:
         try:
-            spelling = path if os.path.lexists(self._root / path) else normalize("NFD", path)
-            data = read_inside(self._root, spelling)
-            if data is None:
-                return WikidbError(f"{path} does not exist.")
-            return decode_input(data, path, self._settings.encoding)
+            spelling = path if self._files.exists(path) else normalize("NFD", path)
+            text = self._files.read_text(spelling, self._settings.encoding)
+            return WikidbError(f"{path} does not exist.") if text is None else text
         except WikidbError as error:
             return error
 
@@ -103,7 +82,7 @@ class SettingsTables:
     def _template_keys(self, name: str, category: Category, faults: dict[str, str]) -> list[str]:
         if not category.template:
             return []
-        from wikidb.parse.note import parse_note
+        from wikidb.markdown.parse import parse_note
 
         text = self._texts[category.template]
         if isinstance(text, WikidbError):
@@ -118,11 +97,11 @@ class SettingsTables:
         taxonomy = self._settings.taxonomy
         terms: list[tuple[str, str | None, str | None]] = []
         next_step = (
-            f"Mend it, name another under [taxonomy] in {CONFIG_FILE}, "
+            f"Correct it, name another under [taxonomy] in {CONFIG_FILE}, "
             "or pass --ignore tag-taxonomy."
         )
         if taxonomy.note:
-            from wikidb.parse.taxonomy import parse_taxonomy
+            from wikidb.markdown.taxonomy import parse_taxonomy
 
             text = self._texts[taxonomy.note]
             if isinstance(text, WikidbError):

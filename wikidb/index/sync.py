@@ -2,14 +2,18 @@
 
 import json
 import os
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from wikidb.files.source import Contents
+from wikidb.index.changes import DiskChanges, find_changes
 from wikidb.index.connection import Busy, Index
-from wikidb.index.settings_tables import SettingsTables, reading_rules
-from wikidb.index.survey import Survey, survey
+from wikidb.index.settings_tables import SettingsTables
 from wikidb.model import WikidbError
+
+# Raise this with any change to `markdown/`, `dialects/` or `rows` that alters a row.
+PARSER_VERSION = 2
 
 
 class SyncResult(NamedTuple):
@@ -27,37 +31,40 @@ class VaultUnavailable(WikidbError):
 
 
 class _Plan(NamedTuple):
-    found: Survey
+    found: DiskChanges
     state: dict[str, str]  # the entries of `meta` that differ
     data_version: int
 
 
-def sync(
-    index: Index,
-    full: bool = False,
-    hints: Collection[str] | None = None,
-    follow_symlinks: bool = False,
-    progress: Callable[[int, int], None] | None = None,
-) -> SyncResult:
-    """`hints` limits the look to some paths in the vault, and all that is under them."""
-    result, vanished = _sync_once(index, full, hints, follow_symlinks, progress)
-    if vanished:  # between the look and the reading
-        again, _ = _sync_once(index, False, vanished, follow_symlinks, None)
+def sync(index: Index, full: bool = False, hints: Collection[str] | None = None) -> SyncResult:
+    """Update the index. `hints` limits the scan to some paths, and all that is under them."""
+    result, vanished = _sync_once(index, full, hints)
+    if vanished:  # between the scan and the reading
+        again, _ = _sync_once(index, False, vanished)
         return result._replace(added=max(0, result.added - again.removed))
     return result
 
 
+@contextmanager
+def as_if_saved(index: Index, contents: Contents) -> Iterator[None]:
+    """Let the index show unsaved contents, in a transaction that is never committed."""
+    on_disk = index.files
+    with index.writing(commit=False):
+        index.files = on_disk.with_unsaved(contents)
+        try:
+            sync(index, hints=contents)
+            yield
+        finally:
+            index.files = on_disk
+
+
 def _sync_once(
-    index: Index,
-    full: bool,
-    hints: Collection[str] | None,
-    follow_symlinks: bool,
-    progress: Callable[[int, int], None] | None,
+    index: Index, full: bool, hints: Collection[str] | None
 ) -> tuple[SyncResult, list[str]]:
-    tables = SettingsTables(index.root, index.settings)
+    tables = SettingsTables(index.files, index.settings)
 
     def look() -> _Plan:
-        return _look(index, tables, full, hints, follow_symlinks)
+        return _look(index, tables, full, hints)
 
     with index.reading():
         plan, unchanged = look(), SyncResult(unchanged=index.note_count)
@@ -76,7 +83,7 @@ def _sync_once(
         if "settings" in state:
             index.set_meta("faults", json.dumps(tables.write(index.db)))
         update = Update(index, found, reclassify="settings" in state, forget="root" in state)
-        update.run(progress)
+        update.run()
         for key, value in state.items():
             index.set_meta(key, value)
         added = sum(entry.kind == "note" for entry in found.added)
@@ -94,12 +101,11 @@ def _look(
     tables: SettingsTables,
     full: bool,
     hints: Collection[str] | None,
-    follow_symlinks: bool,
 ) -> _Plan:
     wanted = {
         "root": ascii(str(index.root)),
         "mount": _mount(index),
-        "reading": ascii(reading_rules(index.settings)),
+        "reading": ascii((PARSER_VERSION, index.settings.reading_rules)),
         "settings": tables.fingerprint,
     }
     state = {key: value for key, value in wanted.items() if index.meta(key) != value}
@@ -109,7 +115,7 @@ def _look(
             f"The vault {index.root} is empty and looks unmounted, so the index was left as it "
             "was. Mount it, or run `wikidb sync --full` if its notes are really gone."
         )
-    found = survey(index, None if state else hints, follow_symlinks, full, "reading" in state)
+    found = find_changes(index, None if state else hints, full, "reading" in state)
     return _Plan(found, state, _data_version(index))
 
 
@@ -130,10 +136,10 @@ def _is_bare(index: Index) -> bool:
 
 
 def _restamp_if_free(index: Index, plan: _Plan) -> None:
-    """Saves hashing these files next time, which is not worth waiting for."""
+    """Store new stamps if the lock is free. They only save hashing, so it does not wait."""
     worthwhile = [(row, entry) for row, entry in plan.found.restamped if entry.stamp is not None]
     if worthwhile:
-        from wikidb.index.files import FileTable
+        from wikidb.index.file_table import FileTable
 
         with suppress(Busy), index.writing(wait=False):
             if _data_version(index) == plan.data_version:
@@ -141,5 +147,5 @@ def _restamp_if_free(index: Index, plan: _Plan) -> None:
 
 
 def _data_version(index: Index) -> int:
-    """Differs once another connection has committed."""
+    """Return a number that differs once another connection has committed."""
     return int(index.db.execute("pragma data_version").fetchone()[0])

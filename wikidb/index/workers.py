@@ -32,12 +32,14 @@ _COMMAND = "import sys; sys.path[:] = sys.argv[1:]; from wikidb.index.workers im
 
 
 @contextmanager
-def working(
-    module: str, setup: Any, jobs: Sequence[tuple[Job, int]]
+def run_in_workers(
+    module: str, setup: tuple[Any, ...], jobs: Sequence[tuple[Job, int]]
 ) -> Iterator[Iterator[tuple[list[Job], Any]]]:
-    """Start at once on the jobs, each with its file's size. Gives each batch with its answer.
+    """Run jobs in batches on every core, and give an iterator of (batch, result).
 
-    The module's `worker(setup)` returns the function that answers a batch. It is named, so that
+    Each job comes with its file's size. The workers start before the first result is asked for.
+
+    The module's `worker(*setup)` returns the function that answers a batch. It is named, so that
     this process need not import it. All that passes must be of built-in types.
     """
     batches = list(_batches(jobs))
@@ -72,14 +74,14 @@ def _batches(jobs: Sequence[tuple[Job, int]]) -> Iterator[list[Job]]:
 
 
 def _answers(
-    module: str, setup: Any, batches: list[list[Job]], workers: list["Popen[bytes]"]
+    module: str, setup: tuple[Any, ...], batches: list[list[Job]], workers: list["Popen[bytes]"]
 ) -> Iterator[tuple[list[Job], Any]]:
     """This process does what no worker does, and so meets any error that ended one."""
     work: Callable[[list[Job]], Any] | None = None
     for number, batch in enumerate(batches):
         answer = _receive(workers[number % len(workers)].stdout) if workers else None
         if answer is None:
-            work = work or import_module(module).worker(setup)
+            work = work or import_module(module).worker(*setup)
             answer = work(batch)
         yield batch, answer
 
@@ -116,7 +118,7 @@ def _receive(stream: IO[bytes] | None) -> Any:
 
 
 def serve() -> None:
-    """A worker's life: do its share of the batches, ahead of the parent that reads them."""
+    """Run a worker process: do its share of the batches, ahead of the parent that reads them."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)
     module, setup, batches = _receive(sys.stdin.buffer)  # first, since the parent waits for that
@@ -126,7 +128,7 @@ def serve() -> None:
 
     if hasattr(os, "nice"):
         os.nice(2)  # the one writer must not wait for a core
-    work = import_module(module).worker(setup)
+    work = import_module(module).worker(*setup)
     gc.freeze()
     done: Queue[bytes] = Queue(_BATCHES_AHEAD)
     Thread(target=_forward, args=(done,), daemon=True).start()

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Any
 
-from wikidb.formats.json_text import to_json
+from wikidb.formats.json import to_json
 from wikidb.model import WikidbError
 
 Answer = dict[str, Any]

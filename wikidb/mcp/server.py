@@ -10,11 +10,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from wikidb.disk import cause
-from wikidb.formats.json_text import to_json
+from wikidb.formats.json import to_json
 from wikidb.mcp.bounds import MOST_CHARACTERS, Answer, bounded
 from wikidb.mcp.tools import NAMES, Tools
-from wikidb.model import VERSION, Warn, WikidbError
+from wikidb.model import VERSION, Warn, WikidbError, file_error
 from wikidb.text import did_you_mean
 from wikidb.vault import Vault
 
@@ -60,8 +59,8 @@ def _served(tool: Callable[..., Answer]) -> Callable[..., CallToolResult]:
         except WikidbError as error:
             raise ToolError(_shortened(str(error))) from None
         except OSError as error:
-            what = error.filename or "a file"
-            raise ToolError(_shortened(f"Cannot use {what}: {cause(error)}. Mend that.")) from None
+            problem = file_error("use", error.filename or "a file", error)
+            raise ToolError(_shortened(str(problem))) from None
         text = TextContent(type="text", text=to_json(answer))
         return CallToolResult(content=[text], structured_content=answer)
 

@@ -1,23 +1,26 @@
 """The tools. Their docstrings and the words on their arguments are what a model reads."""
 
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from wikidb.checks.report import Request
-from wikidb.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
-from wikidb.formats.json_text import json_value
+from wikidb.dialects.names import extension, is_note
+from wikidb.formats.json import json_value
+from wikidb.index.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
 from wikidb.mcp.bounds import MOST_CHARACTERS, Answer, page
-from wikidb.mcp.paths import in_vault, read_proposals
 from wikidb.model import SEVERITIES, WikidbError
 from wikidb.query.stored import Query
 from wikidb.reconcile import Options, Source
 from wikidb.vault import Vault
 
 NAMES = ("check", "query", "search", "show", "schema", "duplicates", "reconcile")
+_PROPOSAL_TYPES = ("yaml", "yml", "json")
 
 
 def _about(description: str) -> Any:
@@ -66,7 +69,7 @@ class Tools:
         unless their check is selected.
         """
         with self._open() as vault:
-            named = [in_vault(vault, path) for path in paths or ()]
+            named = [_in_vault(vault, path) for path in paths or ()]
             request = Request(
                 named, scope, select or None, ignore or (), lang=lang, list_info=False
             )
@@ -189,7 +192,7 @@ class Tools:
         options = Options(apply, allow_delete, decisions=decisions, semantic=self._semantic)
         with self._open() as vault:
             # Only ever as text: given a path, reconcile would read any file, or our own stdin.
-            sources = read_proposals(vault, files or [])
+            sources = _read_proposals(vault, files or [])
             sources += [Source("proposals", proposals)] if proposals else []
             result = vault.reconcile(sources, options)
         return {
@@ -199,6 +202,26 @@ class Tools:
             "undecided": result.undecided,
             **result.as_json(),
         }
+
+
+def _in_vault(vault: Vault, path: str) -> Path:
+    """Read a client's path from the vault's root: the server's working folder means nothing."""
+    if not vault.files().contains(path):
+        raise WikidbError(f"{path} leads outside the vault. Give a path from the vault's root.")
+    return vault.root / path
+
+
+def _read_proposals(vault: Vault, paths: list[str]) -> list[Source]:
+    """Read files of proposals. One that is named twice is still one voice."""
+    sources = []
+    for real, path in {os.path.realpath(_in_vault(vault, path)): path for path in paths}.items():
+        if extension(real) not in _PROPOSAL_TYPES and not is_note(real):
+            raise WikidbError(f"{path} is not YAML, JSON or Markdown. Name a file of proposals.")
+        text = vault.files().read_text(path, vault.settings().encoding)
+        if text is None:
+            raise WikidbError(f"There is no {path} in the vault. Give its path from the root.")
+        sources.append(Source(path, text))
+    return sources
 
 
 def _cell(value: Any) -> Any:

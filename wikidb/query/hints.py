@@ -1,4 +1,4 @@
-"""SQLite's complaint about a statement, with what was probably meant."""
+"""Turning SQLite's complaint about a statement into what was probably meant."""
 
 import re
 import sqlite3
@@ -34,7 +34,7 @@ def explain_error(db: sqlite3.Connection, sql: str, complaint: str) -> str:
         return "A `?` cannot be given a value. Name it, as in :tag, and pass -p tag=VALUE."
     if "one statement at a time" in complaint:
         return "There is more than one statement. Run one `select` at a time."
-    return f"SQLite says: {complaint.rstrip('.')}. Mend the SQL."
+    return f"SQLite says: {complaint.rstrip('.')}. Correct the SQL."
 
 
 def _is_named(sql: str, name: str) -> bool:
@@ -46,7 +46,7 @@ def _is_named(sql: str, name: str) -> bool:
 def _column_hint(db: sqlite3.Connection, sql: str, name: str) -> str:
     words = set(re.findall(r"\w+", sql.lower()))
     columns = {
-        view: [row[1] for row in db.execute(f'pragma table_info("{view}")')]
+        view: [name for _, name, *_ in db.execute(f'pragma table_info("{view}")')]
         for view in public_views(db)
         if view in words
     }

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wikidb.index.connection import Index
-from wikidb.parse.body_links import read_links
-from wikidb.parse.facts import Note
-from wikidb.parse.links import WIKILINK
-from wikidb.parse.prose import Prose
-from wikidb.parse.structure import Structure
-from wikidb.query.excerpts import excerpt
-from wikidb.query.words import PARTICLE, is_hangul, match_name, word_end, word_start, words_of
-from wikidb.text import nfc
+from wikidb.index.search import all_matches
+from wikidb.index.search_terms import (
+    PARTICLE,
+    is_hangul,
+    match_name,
+    word_end,
+    word_start,
+    words_of,
+)
+from wikidb.markdown.body import read_body
+from wikidb.markdown.document import Document
+from wikidb.markdown.structure import Structure
+from wikidb.markdown.syntax import WIKILINK
+from wikidb.text import excerpt, nfc
 
 _WIKILINK = re.compile(WIKILINK)
 _URL_OR_TAG = re.compile(r"://\S+|(?<!\S)#[\w/-]+")
@@ -35,15 +41,11 @@ def find_mentions(index: Index, path: str, names: list[str]) -> Iterator[Mention
     if not names:
         return
     pattern = re.compile("|".join(map(_whole, sorted(names, key=len, reverse=True))), re.IGNORECASE)
-    candidates = index.db.execute(
-        "select file_id, searched.path, body_line"
-        " from search cross join searched on file_id = search.rowid"
-        " where search match ? and searched.path != ? order by searched.path",
-        (" OR ".join(f"({match_name(name)})" for name in names), path),
-    ).fetchall()
-    for file_id, source, body_line in candidates:
-        (body,) = index.db.execute("select body from search where rowid = ?", (file_id,)).fetchone()
-        if pattern.search(_WIKILINK.sub("\n", body)):  # spares parsing those that only link to it
+    match = " OR ".join(f"({match_name(name)})" for name in names)
+    for source, _, body, body_line in all_matches(index, match):
+        if source != path and pattern.search(
+            _WIKILINK.sub("\n", body)
+        ):  # spares parsing those that only link to it
             yield from _in_prose(source, body, body_line, pattern)
 
 
@@ -58,9 +60,8 @@ def _in_prose(
     source: str, body: str, body_line: int, pattern: re.Pattern[str]
 ) -> Iterator[Mention]:
     """Code, math, comments, links, URLs and tags mention nothing."""
-    structure = Structure(body, body.encode())
-    prose = Prose(structure, body_line)
-    read_links(Note(), structure, prose)  # which blanks them
+    prose = Structure(body, body_line)
+    read_body(Document(), prose)  # which blanks the links
     visible = _URL_OR_TAG.sub(
         lambda match: " " * len(match[0].encode()), prose.visible.decode(errors="replace")
     )

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from wikidb.index.connection import Index
+from wikidb.index.lookup import find_file, find_folder
 from wikidb.model import WikidbError
-from wikidb.query.lookup import find_file, find_folder
-from wikidb.query.words import as_indexed
-from wikidb.text import did_you_mean
+from wikidb.text import as_indexed, did_you_mean
 
 # Strings, quoted names and comments are matched only so that they are passed over.
 _TOKEN = re.compile(

@@ -1,15 +1,14 @@
-"""The answer to a query, read on a connection of its own."""
+"""The rows of a query, read on a connection of their own."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wikidb.query.guard import Limits, Statement
-
-# Brings up to date the stored results, such as `search`, among some tables.
-Refresh = Callable[[Collection[str]], None]
+from wikidb.index.connection import Index
+from wikidb.query.sql import Limits, Statement
+from wikidb.text import storable
 
 
 class Rows(NamedTuple):
@@ -23,28 +22,25 @@ class Rows(NamedTuple):
 
 def connect_read_only(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=30, isolation_level=None)
+    db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)  # which also stops `vacuum into`
     db.text_factory = lambda data: data.decode(errors="replace")
     return db
 
 
 @contextmanager
 def open_rows(
-    path: Path, sql: str, parameters: Mapping[str, Any] | None, limits: Limits | None
+    index: Index, sql: str, parameters: Mapping[str, Any] | None, limits: Limits | None
 ) -> Iterator[Rows]:
     with (
-        closing(connect_read_only(path)) as db,
+        closing(connect_read_only(index.path)) as db,
         Statement(db, sql, parameters, limits).rows() as (columns, values),
     ):
-        yield Rows(_distinct(columns), values, disk_speller(db))
+        yield Rows(_distinct(columns), values, disk_speller(index))
 
 
-def disk_speller(db: sqlite3.Connection) -> Callable[[str], str]:
-    def spell(path: str) -> str:
-        sql = "select disk_path from file where path = ? and disk_path is not null"
-        row = None if path.isascii() else db.execute(sql, (path,)).fetchone()
-        return row[0].decode(errors="backslashreplace") if row else path
-
-    return spell
+def disk_speller(index: Index) -> Callable[[str], str]:
+    """Return a function that respells a path as the disk has it."""
+    return lambda path: path if path.isascii() else storable(index.disk_path(path))
 
 
 def _distinct(columns: list[str]) -> list[str]:

@@ -1,23 +1,18 @@
 """Ranked full-text search."""
 
-import json
 import re
-from collections.abc import Collection
 from itertools import islice
 from typing import Any, NamedTuple
 
 from wikidb.index.connection import Index
+from wikidb.index.search import Searched, best_matches
+from wikidb.index.search_terms import find_words, match_words, unaccented, words_of
 from wikidb.model import WikidbError
-from wikidb.query.excerpts import excerpt
-from wikidb.query.rows import Refresh
-from wikidb.query.words import find_words, match_words, unaccented, words_of
-from wikidb.text import nfc
+from wikidb.text import excerpt, nfc
 
 _MOST_WORDS = 64
 _LINES_TO_WEIGH = 50
 _URL = re.compile(r"://\S+")
-# The plus keeps SQLite from running the search again for each note of the scope.
-_IN_SCOPE = "+rowid in (select id from file where path in (select value from json_each(:paths)))"
 
 
 class Hit(NamedTuple):
@@ -33,27 +28,19 @@ class Hit(NamedTuple):
         return self._asdict()
 
 
-def search(
-    index: Index, text: str, paths: Collection[str] | None, limit: int, refresh: Refresh
-) -> list[Hit]:
-    """The best notes, of all or of `paths`."""
+def search(index: Index, text: str, paths: set[str] | None, limit: int) -> list[Hit]:
+    """Return the best notes, of all or of `paths`."""
     words = words_of(text)
     if not words:
         raise WikidbError(f"There is no word to look for in '{text}'. Give a letter or a digit.")
     if len(words) > _MOST_WORDS:
         raise WikidbError(f"A search takes at most {_MOST_WORDS} words. Keep the rarest ones.")
     require_limit(limit)
-    refresh({"search"})
-    ranked = f"""
-        select rowid as file_id, rank + 0 as score from search
-        where search match :match and {"true" if paths is None else _IN_SCOPE}
-        order by score, file_id limit :limit
-    """
-    arguments = {"match": match_words(words), "paths": json.dumps([*(paths or ())]), "limit": limit}
+    index.refresh({"search"})
     pattern = find_words(words)
     with index.reading():
-        best = index.db.execute(ranked, arguments).fetchall()
-        hits = [_hit(index, file_id, -score, pattern) for file_id, score in best]
+        best = best_matches(index, match_words(words), paths, limit)
+        hits = [_hit(index, note, score, pattern) for note, score in best]
     return sorted(hits, key=lambda hit: (-hit.score, hit.path))
 
 
@@ -62,16 +49,10 @@ def require_limit(limit: int) -> None:
         raise WikidbError(f"The limit cannot be {limit}. Give a number of results, from 1 up.")
 
 
-def _hit(index: Index, file_id: int, score: float, pattern: re.Pattern[str]) -> Hit:
-    path, title, body, body_line = index.db.execute(
-        "select search.path, title, body, body_line"
-        " from searched cross join search on search.rowid = file_id where file_id = ?",
-        (file_id,),
-    ).fetchone()
-    fields = index.db.execute(
-        "select line, key || ': ', text from field where file_id = ? and text is not null",
-        (file_id,),
-    )
+def _hit(index: Index, note: Searched, score: float, pattern: re.Pattern[str]) -> Hit:
+    path, title, body, body_line = note
+    sql = "select line, key || ': ', text from fields where path = ? and text is not null"
+    fields = index.execute(sql, path)
     lines = [(number, "", text) for number, text in enumerate(body.split("\n"), body_line)]
     lines += [(number, nfc(key), nfc(text)) for number, key, text in fields]
     line, snippet = _best_line(lines, pattern, title)

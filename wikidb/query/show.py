@@ -5,14 +5,12 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
+from wikidb.dialects.names import is_note
 from wikidb.index.connection import Index
+from wikidb.index.findings import FindingTable
 from wikidb.model import Finding
-from wikidb.query.excerpts import excerpt
-from wikidb.query.lookup import find_file
 from wikidb.query.mentions import Mention, find_mentions
-from wikidb.query.rows import Refresh
-from wikidb.query.search import require_limit
-from wikidb.query.search_table import read_note
+from wikidb.text import excerpt, nfc
 
 
 class OutgoingLink(NamedTuple):
@@ -70,18 +68,15 @@ _LISTS = {
     " order by line, col",
     "backlinks": "select source, line, section, field, min(col) from links"
     " where resolved = :path and source != :path group by source, line order by source, line",
-    "findings": "select * from findings where path = :path or related = :path"
-    " order by path != :path, path, line, col, check_id",
 }
 _TAGS = "select tag from tags where path = :path group by tag order by min(line)"
 
 
-def show(index: Index, note: str, limit: int, refresh: Refresh) -> NoteDetails:
-    require_limit(limit)
-    find_file(index, note)  # a misspelt name should not wait for the checks
-    refresh({"search", "finding"})
+def show(index: Index, path: str, limit: int) -> NoteDetails:
+    """Describe a note. The stored findings are up to date."""
+    index.refresh({"search"})
     with index.reading():
-        return _details(index, find_file(index, note), limit)
+        return _details(index, path, limit)
 
 
 def _details(index: Index, path: str, limit: int) -> NoteDetails:
@@ -97,6 +92,7 @@ def _details(index: Index, path: str, limit: int) -> NoteDetails:
     for key, value in ask("select key, value from inline_fields where path = :path"):
         inline_fields.setdefault(key, []).append(value)
     lists = {key: ask(f"{sql} limit {limit + 1:d}") for key, sql in _LISTS.items()}
+    lists["findings"] = FindingTable(index).of_note(path, limit + 1)
     lists["mentions"] = [*islice(find_mentions(index, path, [name, title, *aliases]), limit + 1)]
     return NoteDetails(
         path=path,
@@ -112,7 +108,7 @@ def _details(index: Index, path: str, limit: int) -> NoteDetails:
         children=[child for (child,) in lists["children"][:limit]],
         links=[OutgoingLink(*row) for row in lists["links"][:limit]],
         backlinks=_with_context(index, lists["backlinks"][:limit]),
-        findings=[Finding(*row) for row in lists["findings"][:limit]],
+        findings=lists["findings"][:limit],
         mentions=lists["mentions"][:limit],
         truncated=[key for key, rows in lists.items() if len(rows) > limit],
     )
@@ -121,8 +117,7 @@ def _details(index: Index, path: str, limit: int) -> NoteDetails:
 def _with_context(index: Index, rows: list[Any]) -> list[Backlink]:
     @lru_cache(maxsize=1)  # the rows of one source are together
     def lines_of(source: str) -> list[str]:
-        note = index.db.execute("select hash from notes where path = ?", (source,)).fetchone()
-        return read_note(index, source, note[0])[0].split("\n") if note and note[0] else []
+        return nfc(index.read_text(source)).split("\n") if is_note(source) else []
 
     return [
         Backlink(

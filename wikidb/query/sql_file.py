@@ -2,12 +2,10 @@
 
 import os
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from wikidb.disk import STATE_FOLDER, bundled_sql, cause, read_inside, state_folder
-from wikidb.model import WikidbError
-from wikidb.parse.decode import decode_input
+from wikidb.files.source import FileSource
+from wikidb.model import STATE_FOLDER, WikidbError, bundled_sql
 from wikidb.text import nfc
 
 _ENTRY = re.compile(r"-- ?([A-Za-z][\w.-]*(?: \w+)?)\s*:(?:\s+(.*))?")
@@ -50,27 +48,20 @@ def bundled_files(folder: str) -> dict[str, SqlFile]:
     return files
 
 
-def vault_files(root: Path, folder: str) -> dict[str, SqlFile]:
-    """The vault's own, from a folder of `.wikidb`."""
-    try:
-        names = sorted(os.listdir(state_folder(root) / folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except OSError as error:
-        raise WikidbError(
-            f"Cannot list {STATE_FOLDER}/{folder}: {cause(error)}. Check its permissions."
-        ) from error
+def vault_files(source: FileSource, folder: str) -> dict[str, SqlFile]:
+    """Read the vault's own SQL files, from a folder of `.wikidb`."""
+    names = source.list_names(f"{source.state_path()}/{folder}")
     files = {}
     for file_name in names:
         if file_name.lower().endswith(".sql") and not file_name.startswith("."):
             name = nfc(os.fsencode(file_name[:-4]).decode(errors="replace"))
-            files[name] = _read(root, name, f"{STATE_FOLDER}/{folder}/{file_name}")
+            files[name] = _read(source, name, f"{STATE_FOLDER}/{folder}/{file_name}")
     return files
 
 
-def _read(root: Path, name: str, origin: str) -> SqlFile:
+def _read(source: FileSource, name: str, origin: str) -> SqlFile:
     try:
-        text = nfc(decode_input(read_inside(root, origin, _LARGEST) or b"", origin))
+        text = nfc(source.read_text(origin, limit=_LARGEST) or "")
     except WikidbError as error:
         return SqlFile(name, origin, False, "", {}, str(error))
     return SqlFile(name, origin, False, text, read_header(text))

@@ -1,17 +1,16 @@
 """Every kind of proposal, as items."""
 
+import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
+from wikidb.markdown.outline import Block, Outline, bullet_text, split_checkbox
 from wikidb.model import Warn, WikidbError
-from wikidb.reconcile.authority import AUTHORITIES, read_claim
-from wikidb.reconcile.content import split_content
-from wikidb.reconcile.data import Line
-from wikidb.reconcile.items import Item, read_priority, split_priority
-from wikidb.reconcile.outline import split_checkbox
-from wikidb.reconcile.sources import TEXT_KEYS, Source, load_documents
-from wikidb.text import did_you_mean, nfc
+from wikidb.reconcile.items import AUTHORITIES, Item, read_claim, read_priority, split_priority
+from wikidb.reconcile.sources import TEXT_KEYS, Line, Source, load_documents
+from wikidb.text import did_you_mean, fold, nfc
 
 # A top key, and the source and the type of the items under it.
 _KNOWN_KEYS = {
@@ -199,3 +198,59 @@ class _Collector:
 
 def _has_text(entry: Any) -> bool:
     return isinstance(entry, dict) and any(entry.get(key) not in (None, "") for key in TEXT_KEYS)
+
+
+_MAY_OPEN_A_BLOCK = re.compile(r"[-*+#>|`~<\d]")
+
+
+class Piece(NamedTuple):
+    text: str
+    is_block: bool
+    section: str | None
+    subsection: str | None = None
+
+
+def split_content(content: str, section: str | None) -> list[Piece]:
+    text = textwrap.dedent(content.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    if "\n" not in text and not _MAY_OPEN_A_BLOCK.match(text):
+        return [Piece(text, False, section)] if text else []
+    outline = Outline.of_fragment(text)
+    blocks = outline.blocks
+    if len(blocks) > 1 and section and fold(blocks[0].text) == fold(section):
+        blocks = blocks[1:]  # it repeats the heading that it goes under
+    if not blocks:
+        return [Piece(text, True, section)]
+    if _is_only_lists(blocks, outline):
+        return _bullets(blocks, outline, section)
+    text = "\n".join(outline.lines[blocks[0].start :])
+    is_sentence = len(blocks) == 1 and blocks[0].kind == "paragraph"
+    return [Piece(_unwrapped(text) if is_sentence else text, not is_sentence, section)]
+
+
+def _unwrapped(text: str) -> str:
+    """One paragraph as one line: its breaks are only where the proposal's file wrapped it."""
+    blocks = Outline.of_fragment(text).blocks if "\n" in text else []
+    if [block.kind for block in blocks] != ["paragraph"]:
+        return text
+    return " ".join(line.strip() for line in text.split("\n"))
+
+
+def _is_only_lists(blocks: list[Block], outline: Outline) -> bool:
+    """Bullets, maybe under headings. Numbered steps depend on each other, so they stay whole."""
+    kinds = "".join(block.kind[0] for block in blocks)
+    has_steps = any(
+        len(block.bullets) > 1 and outline.lines[block.start].lstrip()[0].isdigit()
+        for block in blocks
+    )
+    levels = {block.level for block in blocks if block.kind == "heading"}
+    return re.fullmatch("(?:h?l)+", kinds) is not None and len(levels) < 2 and not has_steps
+
+
+def _bullets(blocks: list[Block], outline: Outline, section: str | None) -> list[Piece]:
+    pieces, heading = [], None
+    for block in blocks:
+        heading = block.text if block.kind == "heading" else heading
+        for start, end in block.bullets:
+            if text := _unwrapped(bullet_text(outline.lines[start:end])):
+                pieces.append(Piece(text, False, section or heading, heading if section else None))
+    return pieces

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import groupby
 
-from wikidb.reconcile.authority import Rank, Strength
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group, Groups, could_replace
 from wikidb.reconcile.issues import Decisions, Issue, sides_of
-from wikidb.reconcile.items import with_priority
-from wikidb.similarity.verdict import Verdict
+from wikidb.reconcile.items import Rank, Strength, with_priority
+from wikidb.reconcile.similarity.verdict import Verdict
 
 # For each entry that the official notes support, the place that does.
 FindSupport = Callable[[list[Entry]], dict[Entry, str]]
@@ -139,7 +138,7 @@ class Conflicts:
                 group.set_state("withheld", f"It waits for a decision on {issue.id}.")
             return None
         if winner is chosen:
-            reason = "" if issue.reasoning.startswith("Decided") else _UPDATED
+            reason = "" if issue.is_decided else _UPDATED
             if group.is_written and not winner.is_written and not winner.replaces:
                 paths = {member.path for member in winner.members}
                 if group.keeper.path in paths and could_replace(winner.keeper, group.keeper):

@@ -4,26 +4,29 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
+from wikidb.markdown.outline import Outline
 from wikidb.model import WikidbError
-from wikidb.reconcile.documents import Document, Documents, Edit
+from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group
 from wikidb.reconcile.items import with_priority
-from wikidb.reconcile.outline import Outline
-from wikidb.reconcile.placing import Placer
-from wikidb.similarity.matcher import Matcher
+from wikidb.reconcile.placing import LineEdit, Placer
+from wikidb.reconcile.similarity.matcher import Matcher
 
 
 @dataclass
 class Draft:
-    before: Document
-    after: Document
+    """A target before and after the change, with the lines that differ."""
+
+    before: TextFile
+    after: TextFile
     is_added: list[bool]  # for each line of `after`
     removed: set[int] = field(default_factory=set)  # lines of `before`
     # By section: the old lines and the new.
     changes: dict[str | None, tuple[list[str], list[str]]] = field(default_factory=dict)
 
-    def edit(self, edits: list[Edit]) -> None:
+    def edit(self, edits: list[LineEdit]) -> None:
         if not edits:
             return
         for edit in edits:
@@ -32,7 +35,14 @@ class Draft:
             new += edit.lines
         for edit in reversed(edits):
             self.is_added[edit.start : edit.end] = [True] * len(edit.lines)
-        self.after = self.after.edited(edits)
+        file, end = self.after, len(self.after.text)
+        text_edits = [file.replace_lines(edit.start, edit.end, edit.lines) for edit in edits]
+        if file.text[-1:] not in ("", "\n") and text_edits[-1].start == end:
+            text_edits.insert(0, TextEdit(end, end, "\n"))
+        try:
+            self.after = file.edited(text_edits)
+        except UnsafeEdit as error:
+            raise WikidbError(f"Cannot edit {file.path}: {error}. Save it as UTF-8.") from None
 
     def as_json(self) -> list[dict[str, Any]]:
         return [
@@ -74,7 +84,9 @@ def make_drafts(
         draft = Draft(document, document, [False] * len(outline.lines))
         edits = _swap_edits(swaps[path], outline)
         removed.difference_update(*(range(edit.start, edit.end) for edit in edits))
-        edits += [Edit(n, n + 1, [], _section_at(n, outline)) for n in _with_gaps(removed, outline)]
+        edits += [
+            LineEdit(n, n + 1, [], _section_at(n, outline)) for n in _with_gaps(removed, outline)
+        ]
         draft.removed = {line for edit in edits for line in range(edit.start, edit.end)}
         draft.edit(sorted(edits, key=lambda edit: edit.start))
         if additions[path]:
@@ -95,9 +107,9 @@ def has_new_priority(group: Group) -> bool:
     return is_open and keeper.priority is not None and keeper.priority != group.priority
 
 
-def _swap_edits(swaps: dict[Entry, str], outline: Outline) -> list[Edit]:
+def _swap_edits(swaps: dict[Entry, str], outline: Outline) -> list[LineEdit]:
     return [
-        Edit(p.start, p.end, [p.prefix + text + p.suffix], _section_at(p.start, outline))
+        LineEdit(p.start, p.end, [p.prefix + text + p.suffix], _section_at(p.start, outline))
         for entry, text in swaps.items()
         if (p := entry.passage)
     ]
@@ -111,7 +123,7 @@ def _lines_to_remove(entry: Entry, outline: Outline) -> range:
     has_more = passage.kind != "block" and len(entry.wording.statements) > 1
     if passage.kind == "heading" or is_parent or has_more:
         raise WikidbError(
-            f"Removing {entry.place} would take other text with it. Edit the file by hand, "
+            f"Removing {entry.place} would take other text with it. LineEdit the file by hand, "
             "and run again."
         )
     return range(passage.start, passage.end)

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from wikidb.reconcile.documents import Document, Documents
+from wikidb.edits.text import TextFile
+from wikidb.markdown.outline import Outline, Passage
+from wikidb.markdown.syntax import ITEM_PREFIX
+from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.items import Item, split_priority, with_priority
-from wikidb.reconcile.outline import Outline, Passage
-from wikidb.similarity.matcher import Matcher
-from wikidb.similarity.verdict import DUPLICATES, EXACT, Verdict
-from wikidb.similarity.wording import Wording
+from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.similarity.verdict import DUPLICATES, EXACT, Verdict, Wording
 from wikidb.text import nfc
 
-_LINE_MARKS = re.compile(r"\s*(?:#{1,6}\s+|(?:[-*+]|\d{1,9}[.)])\s+(?:\[.\]\s+)?)?")
+_LINE_MARKS = re.compile(rf"\s*(?:#{{1,6}}\s+|{ITEM_PREFIX})?")
 _FEWEST_WORDS_IN_A_HEADING = 3  # a shorter one is a label, not a rule
 
 
@@ -82,7 +83,7 @@ def compare_all(items: list[Item], documents: Documents, matcher: Matcher) -> li
     return proposed
 
 
-def written_entries(document: Document, matcher: Matcher, holds_tasks: bool) -> Iterator[Entry]:
+def written_entries(document: TextFile, matcher: Matcher, holds_tasks: bool) -> Iterator[Entry]:
     for passage in document.outline.passages:
         if not _is_comparable(passage):
             continue
@@ -121,7 +122,7 @@ def _proposed(item: Item, order: int, documents: Documents, matcher: Matcher) ->
 def _structured_wording(item: Item, lead_in: str, matcher: Matcher) -> Wording:
     """The sentences of its passages, and whatever else it holds, word for word."""
     text = item.text if item.is_block else "- " + item.text.replace("\n", "\n  ")
-    outline = Outline(text, has_frontmatter=False)
+    outline = Outline.of_fragment(text)
     passages = [passage for passage in outline.passages if _is_comparable(passage)]
     read = {line for passage in passages for line in range(passage.start, passage.end)}
     rest = _bare_lines([line for n, line in enumerate(outline.lines) if n not in read])

@@ -6,7 +6,7 @@ from typing import Literal
 
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.items import PRIORITIES
-from wikidb.similarity.verdict import DUPLICATES
+from wikidb.reconcile.similarity.verdict import DUPLICATES
 
 State = Literal["stands", "dropped", "withheld"]
 

@@ -25,6 +25,7 @@ class Issue:
     # `open` is listed for review; `blocking` also withholds something, and makes the exit status 1.
     status: Literal["settled", "open", "blocking"] = "settled"
     resolution: str = ""
+    is_decided: bool = False  # by --decisions
 
 
 def sides_of(entries: Iterable[Entry]) -> list[tuple[str, str]]:
@@ -55,7 +56,7 @@ class Decisions:
         choice = self._choices.get(issue.id)
         if choice is None:
             return None
-        issue.status, issue.reasoning = "settled", f"Decided: {choice}."
+        issue.status, issue.reasoning, issue.is_decided = "settled", f"Decided: {choice}.", True
         if choice in ("both", "neither"):
             return list(range(len(issue.sides))) if choice == "both" else []
         place = _PLACES[choice] if choice in _PLACES else int(choice) - 1

@@ -1,10 +1,10 @@
-"""A proposed addition, in the one shape that every kind of proposal takes."""
+"""A proposed addition, in the one shape that every kind of proposal takes, and its authority."""
 
 import re
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
 from unicodedata import normalize
-
-from wikidb.reconcile.authority import Claim
 
 PRIORITIES = ("low", "medium", "high")
 
@@ -15,6 +15,78 @@ _SPELLINGS = {
 }
 _PRIORITY_OF = {word: priority for priority, words in _SPELLINGS.items() for word in words}
 _SUFFIX = re.compile(r"\s*\((high|medium|low|p[0-4])\)$", re.IGNORECASE)
+
+
+def read_priority(value: str) -> str | None:
+    return _PRIORITY_OF.get(normalize("NFKC", value).strip(" .").lower())
+
+
+def split_priority(text: str) -> tuple[str, str | None]:
+    """`Add tests (high)` as its text and its priority."""
+    first, newline, rest = text.partition("\n")
+    suffix = _SUFFIX.search(first[-40:])
+    if not suffix or len(suffix[0]) == len(first):
+        return text, None
+    return first[: -len(suffix[0])] + newline + rest, read_priority(suffix[1])
+
+
+def with_priority(text: str, priority: str | None) -> str:
+    first, newline, rest = text.partition("\n")
+    return f"{first} ({priority}){newline}{rest}" if priority else text
+
+
+class Rank(IntEnum):
+    FREQUENCY = 1
+    USER = 2
+    LINT = 3
+    OFFICIAL = 4
+    HOUSE_RULE = 5
+
+
+AUTHORITIES = {"official": Rank.OFFICIAL, "lint": Rank.LINT, "user": Rank.USER}
+_EVIDENCE = {"lint_error": Rank.LINT, "user_feedback": Rank.USER, "user_instruction": Rank.USER}
+_UNCHECKED = "only the item's own claim"
+_NAMES = {
+    Rank.OFFICIAL: "official documentation",
+    Rank.LINT: "a lint rule",
+    Rank.USER: "the user's own word",
+}
+
+
+class Claim(NamedTuple):
+    """What an item says in its own favour."""
+
+    rank: Rank = Rank.FREQUENCY
+    occurrences: int = 1
+
+
+class Strength(NamedTuple):
+    """What one side of a conflict has in its favour."""
+
+    rank: Rank
+    frequency: int
+    place: str | None = None  # where the vault itself says so
+
+    @property
+    def order(self) -> tuple[Rank, bool, int]:
+        return self.rank, self.place is not None, self.frequency
+
+    def __str__(self) -> str:
+        if self.rank == Rank.HOUSE_RULE:
+            return f"a rule already written in {self.place}"
+        if self.rank == Rank.FREQUENCY:
+            return f"a frequency of {self.frequency}"
+        return f"{_NAMES[self.rank]} ({self.place or _UNCHECKED})"
+
+    def against(self, other: "Strength") -> str:
+        """The two, with their frequencies if those are all that could tell them apart."""
+        verb = "ties with" if self.order == other.order else "outranks"
+        if self.order[:2] == other.order[:2] and self.rank != Rank.FREQUENCY:
+            return (
+                f"both rest on {self}, and a frequency of {self.frequency} {verb} "
+                f"a frequency of {other.frequency}"
+            )
+        return f"{self} {verb} {other}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,19 +108,20 @@ class Item:
     proposal: int = 0  # the items of one list share it
 
 
-def read_priority(value: str) -> str | None:
-    return _PRIORITY_OF.get(normalize("NFKC", value).strip(" .").lower())
+def read_claim(authority: str | None, evidence: Any, frequency: Any) -> Claim:
+    """`evidence` is a string, a map of `type` and `count`, or a list of either."""
+    ranks = [AUTHORITIES.get(authority or "", Rank.FREQUENCY)]
+    occurrences = 0
+    for piece in evidence if isinstance(evidence, list) else [evidence]:
+        kind = piece.get("type") if isinstance(piece, dict) else piece
+        if isinstance(kind, str):
+            label = kind.partition(":")[0].strip().lower()
+            ranks.append(_EVIDENCE.get(label, Rank.FREQUENCY))
+        if isinstance(piece, dict):
+            occurrences += _count(piece.get("count"))
+    return Claim(max(ranks), max(occurrences, _count(frequency)))
 
 
-def split_priority(text: str) -> tuple[str, str | None]:
-    """`Add tests (high)` as its text and its priority."""
-    first, newline, rest = text.partition("\n")
-    suffix = _SUFFIX.search(first[-40:])
-    if not suffix or len(suffix[0]) == len(first):
-        return text, None
-    return first[: -len(suffix[0])] + newline + rest, read_priority(suffix[1])
-
-
-def with_priority(text: str, priority: str | None) -> str:
-    first, newline, rest = text.partition("\n")
-    return f"{first} ({priority}){newline}{rest}" if priority else text
+def _count(value: Any) -> int:
+    digits = value.strip().removesuffix(".0") if isinstance(value, str) else ""
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else 1

@@ -5,25 +5,36 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wikidb.parse.anchors import heading_key
-from wikidb.reconcile.documents import Edit
+from wikidb.markdown.outline import Block, Outline
 from wikidb.reconcile.groups import Group
 from wikidb.reconcile.items import with_priority
-from wikidb.reconcile.outline import Block, Outline
-from wikidb.reconcile.sections import (
+from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.style import (
+    block_lines,
+    bullet_lines,
     find_section,
     general_section,
+    heading_line,
     last_list,
     own_blocks,
     own_end,
     section_end,
+    section_key,
     section_level,
+    usual_marker,
 )
-from wikidb.reconcile.style import block_lines, bullet_lines, heading_line, usual_marker
-from wikidb.similarity.matcher import Matcher
 
 # A list before one of these is folded away, or belongs to a tool that will write it anew.
 _CLOSING = re.compile(r"</\w|<!--.*(?:\bend\b|stop\b)|<!--\s*/", re.IGNORECASE)
+
+
+class LineEdit(NamedTuple):
+    """Lines that take the place of those from `start` up to `end`, in one section."""
+
+    start: int
+    end: int
+    lines: list[str]
+    section: str | None
 
 
 @dataclass
@@ -71,7 +82,7 @@ class Placer:
             section.blocks.append(text)
         return name or heading
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[LineEdit]:
         chunks: dict[int, list[_Chunk]] = defaultdict(list)
         for section in (*self._written.values(), self._whole):
             for line, chunk in self._chunks(section):
@@ -81,7 +92,7 @@ class Placer:
             needs_gap = line > 0 and bool(lines[line - 1].strip())
             for chunk in sorted(chunks[line], key=lambda chunk: -chunk.depth):
                 gap = [""] * (needs_gap and not chunk.joins_list)
-                edits.append(Edit(line, line, gap + chunk.lines, chunk.section))
+                edits.append(LineEdit(line, line, gap + chunk.lines, chunk.section))
                 needs_gap = True
             if line < len(lines) and lines[line].strip():
                 edits[-1].lines.append("")
@@ -103,7 +114,7 @@ class Placer:
             found = _Section(heading.text, heading.level, heading)
             return self._written.setdefault(heading.start, found)
         new = _Section(name, parent.level + 1, None)
-        return parent.new_subsections.setdefault(heading_key(name) or name, new)
+        return parent.new_subsections.setdefault(section_key(name), new)
 
     def _chunks(self, section: _Section) -> list[tuple[int, _Chunk]]:
         outline, heading, name = self._outline, section.heading, section.name
@@ -156,7 +167,7 @@ class Placer:
 
 def _without_heading(text: str) -> tuple[str, str | None]:
     """A block that is one section, as its body and its heading."""
-    outline = Outline(text, has_frontmatter=False)
+    outline = Outline.of_fragment(text)
     if not outline.headings or outline.headings[0].start or not outline.headings[0].text:
         return text, None
     first, *others = outline.headings

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
 
+from wikidb.config.patterns import Globs
 from wikidb.index.connection import Index
+from wikidb.markdown.outline import Outline
+from wikidb.markdown.parse import parse_note
 from wikidb.model import WikidbError
 from wikidb.reconcile.conflicts import Conflicts
 from wikidb.reconcile.documents import Documents
@@ -14,10 +17,10 @@ from wikidb.reconcile.groups import Groups
 from wikidb.reconcile.issues import Decisions, Issue
 from wikidb.reconcile.items import Item
 from wikidb.reconcile.merges import Merge, join_overlapping_lists, settle_merges
-from wikidb.reconcile.official import find_support
 from wikidb.reconcile.reviews import replace_sections, require_allow_delete, review_pairs
+from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.similarity.verdict import Wording
 from wikidb.reconcile.verify import Verification, sentence_pairs, verify
-from wikidb.similarity.matcher import Matcher
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Plan:
 def make_plan(
     index: Index, items: list[Item], matcher: Matcher, decisions: Decisions, allow_delete: bool
 ) -> Plan:
-    documents = Documents(index.root, index.settings, index.warn)
+    documents = Documents(index.files, index.settings, index.warn)
     proposed = compare_all(items, documents, matcher)
     groups = Groups(proposed, documents.house_rules)
     disputes = Conflicts(groups, documents.house_rules, decisions, allow_delete)
@@ -75,3 +78,21 @@ def _kept_together(groups: Groups, apart: list[list[Entry]]) -> set[frozenset[ob
         elif group.is_written and group.members:  # its line may be rewritten for its priority
             pairs += [(keeper, other) for other in group.members[0].verdicts]
     return {both for a, b in pairs for both in sentence_pairs(a, b)}
+
+
+def find_support(index: Index, matcher: Matcher, entries: list[Entry]) -> dict[Entry, str]:
+    """For each entry, the first official passage that says all that it does."""
+    if not entries or not index.settings.reconcile.official:
+        return {}
+    official = Globs(index.settings.reconcile.official, "reconcile.official")
+    wordings: list[Wording] = [entry.wording for entry in entries]
+    places = [""] * len(entries)
+    for path in filter(official.matches, index.column("select path from notes order by path")):
+        for passage in Outline(parse_note(index.read_text(path))).passages:
+            wordings.append(matcher.wording([(passage.text, passage.lead_in)]))
+            places.append(f"{path}, line {passage.start + 1}")
+    support: dict[Entry, str] = {}
+    for (i, j), verdict in matcher.relate(wordings, len(entries), sure_only=True).items():
+        if places[j] and verdict.second_covers:
+            support.setdefault(entries[i], places[j])
+    return support

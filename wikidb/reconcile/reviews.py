@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from wikidb.edits.text import TextFile
 from wikidb.model import WikidbError
-from wikidb.reconcile.documents import Document, Documents
+from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group, Groups, State
 from wikidb.reconcile.issues import Decisions, Issue, review_id, sides_of
-from wikidb.reconcile.sections import find_section, own_blocks
-from wikidb.similarity.verdict import DUPLICATES, Verdict
+from wikidb.reconcile.similarity.verdict import DUPLICATES, Verdict
+from wikidb.reconcile.style import find_section, own_blocks
 
 # More than this for one item is noise: the closest ones tell a reader enough.
 _MOST_PER_ITEM = 2
@@ -139,7 +140,7 @@ def _set_new(groups: list[Group], state: State, reason: str) -> None:
             group.set_state(state, reason)
 
 
-def _stale_lines(document: Document, section: str, wanted: set[int]) -> list[int]:
+def _stale_lines(document: TextFile, section: str, wanted: set[int]) -> list[int]:
     outline = document.outline
     heading = find_section(outline, section)
     stale: list[int] = []

@@ -1,25 +1,25 @@
 """One run of `reconcile`, from the proposals' text to its result."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wikidb.edits.changes import Change, ChangeSet
+from wikidb.edits.history import Record, history_path, read_record, record_ids
+from wikidb.edits.journal import apply_changes, editing
+from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
-from wikidb.model import WikidbError
-from wikidb.patch import file_patch, repository_prefix
+from wikidb.model import Warn, WikidbError
 from wikidb.reconcile.collect import collect
 from wikidb.reconcile.issues import Decisions, read_decisions
-from wikidb.reconcile.journal import apply_changes, recover, rolled_back
-from wikidb.reconcile.lock import locked
 from wikidb.reconcile.plan import Plan, make_plan
-from wikidb.reconcile.records import Change, Record
-from wikidb.reconcile.repeats import fingerprint, withhold_if_repeated
 from wikidb.reconcile.report import report
+from wikidb.reconcile.similarity.lexicon import lexicon_with
+from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.similarity.verdict import DEFAULT_THRESHOLD
 from wikidb.reconcile.sources import Source, read_source, read_sources
-from wikidb.similarity.lexicon import lexicon_with
-from wikidb.similarity.matcher import Matcher
-from wikidb.similarity.verdict import DEFAULT_THRESHOLD
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Result:
 
     @property
     def changes(self) -> list[Change]:
-        return [Change(d.after.path, d.before.data, d.after.data or b"") for d in self.plan.drafts]
+        return [Change(d.after.path, d.before.data, d.after.data) for d in self.plan.drafts]
 
     @property
     def failures(self) -> list[str]:
@@ -61,8 +61,7 @@ class Result:
     @property
     def patch(self) -> bytes:
         """The change as `git apply` takes it."""
-        prefix = repository_prefix(self.root)
-        return b"".join(file_patch(*change, prefix) for change in self.changes)
+        return ChangeSet(self.changes).patch(FileSource(self.root))
 
     def as_json(self) -> dict[str, Any]:
         return {"deduplication_result": report(self.plan)}
@@ -91,20 +90,20 @@ def reconcile(
 
     def preview() -> Result:
         plan = make_plan(index, items, matcher, decisions, options.allow_delete)
-        withhold_if_repeated(index.root, plan, request, warn)
+        withhold_if_repeated(index.files, plan, request, warn)
         return Result(index.root, plan)
 
     if not options.apply:
         return preview()
-    with locked(index.root, warn):
-        if unfinished := recover(index.root):
-            warn(rolled_back(unfinished))
+    with editing(index.files, warn):
         result = preview()
         if result.changes and not result.failures:
             as_read = result.plan.as_read
             mark = fingerprint(request, as_read | {c.path: c.after for c in result.changes})
             names = [Path(source.name).name for source in texts]
-            result.record = apply_changes(index.root, result.changes, as_read, names, mark)
+            result.record = apply_changes(
+                index.files, ChangeSet(result.changes), names, as_read, mark
+            )
         return result
 
 
@@ -113,6 +112,30 @@ def _matcher(index: Index, options: Options) -> Matcher:
     lexicon = lexicon_with(own.synonyms, own.exclusive)
     if not options.semantic and not options.model:
         return Matcher(lexicon, options.threshold)
-    from wikidb.similarity.entailment import Entailment
+    from wikidb.reconcile.similarity.entailment import Entailment
 
     return Matcher(lexicon, options.threshold, Entailment(options.model))
+
+
+def fingerprint(request: object, files: Mapping[str, bytes | None]) -> str:
+    return hashlib.sha256(ascii((request, sorted(files.items()))).encode()).hexdigest()
+
+
+def withhold_if_repeated(files: FileSource, plan: Plan, request: object, warn: Warn) -> None:
+    """Empty the plan if the last apply had this request, and its files are as it left them.
+
+    An apply settles issues, so the same decisions would now fall on others, and remove other lines.
+    """
+    try:
+        ids = record_ids(files) if plan.drafts else []
+        last = read_record(files, history_path(files, ids[-1])) if ids else None
+    except WikidbError:
+        return  # a damaged history is for `undo` to report
+    if last is None or last.fingerprint != fingerprint(request, plan.as_read):
+        return
+    reason = f"Apply {last.id} has already carried out this input, so nothing more is changed."
+    warn(f"{reason} To go further, give only the items that are left.")
+    plan.drafts = []
+    for group in plan.groups.all():
+        if group.is_new:
+            group.set_state("withheld", reason)

@@ -1,17 +1,20 @@
-"""The files that hold proposals, and which of YAML, JSON and Markdown each one is."""
+"""Reading proposals from YAML, JSON or Markdown. A scalar stays as written: `no` is text."""
 
+import json
 import os
 import re
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from wikidb.disk import MAX_FILE_BYTES, cause
+import yaml
+
+from wikidb.dialects.names import is_markdown
+from wikidb.files.encoding import decode_named
+from wikidb.files.source import read_argument
+from wikidb.markdown.outline import Outline, bullet_text
+from wikidb.markdown.parse import parse_note
 from wikidb.model import Warn, WikidbError
-from wikidb.parse.decode import decode_input
-from wikidb.reconcile.data import Line, load_json, load_yaml
-from wikidb.reconcile.outline import Outline, bullet_text
 
 TEXT_KEYS = ("content", "task", "pattern", "rules")
 
@@ -43,24 +46,13 @@ def read_sources(sources: Sequence[Source | str | Path], encoding: str | None) -
 
 
 def read_source(path: str | Path, encoding: str | None = None) -> Source:
-    """A file, or standard input for `-`. A pipe will do, as `<(agent)` gives."""
-    name = "stdin" if path == "-" else str(path).encode(errors="replace").decode()
-    try:
-        if path == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
-        else:
-            with open(path, "rb") as stream:
-                data = stream.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise WikidbError(f"Cannot read {name}: {cause(error)}. Name a readable file.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise WikidbError(f"{name} is larger than {MAX_FILE_BYTES >> 20} MiB. Split it.")
-    return Source(name, decode_input(data, name, encoding))
+    """Read a file, or standard input for `-`. A pipe will do, as `<(agent)` gives."""
+    return Source(*read_argument(path, encoding))
 
 
 def load_documents(source: Source, warn: Warn) -> list[Any]:
     """The data that a source holds. Markdown's bullets come as lists under their headings."""
-    text = decode_input(source.text.encode(errors="replace"), source.name)
+    text = decode_named(source.text.encode(errors="replace"), source.name)
     form = _format(source.name, text)
     if form == "markdown":
         return _from_markdown(text, source.name, warn)
@@ -86,7 +78,7 @@ def load_data(text: str, name: str, warn: Warn, is_json: bool) -> list[Any]:
 def _format(name: str, text: str) -> str:
     extension = PurePath(name).suffix.lower()
     # An agent often wraps its answer in a fence, whatever the file is called.
-    if extension in (".md", ".markdown") or text.lstrip().startswith("```"):
+    if is_markdown(name) or text.lstrip().startswith("```"):
         return "markdown"
     if extension == ".json" or text.lstrip().startswith(("{", "[")):
         return "json"
@@ -99,7 +91,7 @@ def _format(name: str, text: str) -> str:
 
 
 def _from_markdown(text: str, name: str, warn: Warn) -> list[Any]:
-    outline = Outline(text)
+    outline = Outline(parse_note(text))
     documents: list[Any] = []
     section = None
     for block in outline.blocks:
@@ -121,3 +113,119 @@ def _holds_data(language: str, lines: list[str], blocks: int) -> bool:
     """A fence that names no language counts if it is all that there is."""
     is_alone = not language and blocks == 1 and lines[0].startswith("```")
     return is_alone or language in ("yaml", "yml", "json")
+
+
+_MOST_VALUES = 1_000_000  # aliases can multiply a small file without end
+_NULLS = ("", "~", "null", "Null", "NULL")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_TRAILING_HASH = re.compile(r"[ \t]+#(\S)")
+
+
+class Line(dict[str, Any]):
+    """`- Note: back up first`: a map to YAML, and maybe a sentence to its author."""
+
+    text = ""
+
+
+def load_json(text: str, name: str) -> Any:
+    try:
+        data = json.loads(
+            text, object_pairs_hook=lambda pairs: _as_map(pairs, name), **_NUMBERS_AS_TEXT
+        )
+        _require_text(json.dumps(data, ensure_ascii=False).replace("\\u0000", "\0"), name)
+    except json.JSONDecodeError as error:
+        raise _unparsable(name, "JSON", error.msg, error.lineno) from None
+    except RecursionError:
+        raise _unparsable(name, "JSON", "it nests too deeply") from None
+    return data
+
+
+_NUMBERS_AS_TEXT: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_constant": str}
+
+
+def load_yaml(text: str, name: str, warn: Warn) -> list[Any]:
+    """Each document of a YAML stream."""
+    reader = _NodeReader(text, name, warn)
+    try:
+        # The loader in Python: the one in C crashes on deep nesting, and rejects `[what?]`.
+        return [reader.read(node) for node in yaml.compose_all(text, yaml.BaseLoader)]
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        if error.context_mark and (mark is None or mark.index >= len(text.rstrip())):
+            mark = error.context_mark  # where the unclosed list or quote opens
+        raise _unparsable(name, "YAML", error.problem, mark.line + 1 if mark else None) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise _unparsable(name, "YAML", "it holds a control character", line) from None
+    except (ValueError, OverflowError):
+        raise _unparsable(name, "YAML", "it holds an escape that is no character") from None
+    except RecursionError:
+        raise _unparsable(name, "YAML", "it nests too deeply") from None
+
+
+class _NodeReader:
+    def __init__(self, text: str, name: str, warn: Warn) -> None:
+        self._text, self._name, self._warn = text, name, warn
+        self._values = 0
+
+    def read(self, node: yaml.Node) -> Any:
+        self._values += 1
+        if self._values > _MOST_VALUES:
+            raise _unparsable(self._name, "YAML", f"it holds over {_MOST_VALUES:,} values")
+        if isinstance(node, yaml.ScalarNode):
+            return self._scalar(node)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.read(child) for child in node.value]
+        pairs = [(str(self.read(key)), self.read(value)) for key, value in node.value]
+        own = _as_map((pair for pair in pairs if pair[0] != "<<"), self._name)
+        for key, bases in pairs:
+            for base in (bases if isinstance(bases, list) else [bases]) if key == "<<" else ():
+                own = base | own if isinstance(base, dict) else own
+        if len(pairs) == 1 and isinstance(pairs[0][1], str) and not node.flow_style:  # type: ignore[attr-defined]
+            line = Line(own)
+            line.text = ": ".join(pairs[0])
+            return line
+        return own
+
+    def _scalar(self, node: yaml.ScalarNode) -> str | None:
+        value: str = node.value
+        if node.style:
+            # JSON writes an emoji as two escapes, which YAML leaves apart.
+            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+            return _require_text(value, self._name)
+        if value in _NULLS:
+            return None
+        comment = _TRAILING_HASH.match(self._text, node.end_mark.index)
+        if comment:
+            rest = self._text[comment.start() :].partition("\n")[0].rstrip()
+            if comment[1].isdigit():  # cut short, "Fix #12" and "Fix #13" would merge
+                return value + rest
+            self._warn(
+                f"{self._name}, line {node.end_mark.line + 1}: YAML reads '{rest.strip()}' as a "
+                "comment. Put the text in quotes to keep it."
+            )
+        return value
+
+
+def _as_map(pairs: Iterable[tuple[str, Any]], name: str) -> dict[str, Any]:
+    """Files are often joined with `cat`, so the lists of a repeated key are joined too."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.get(key) is None:
+            found[key] = value
+        elif isinstance(found[key], list) and isinstance(value, list):
+            found[key] = found[key] + value
+        elif value is not None and value != found[key]:
+            raise WikidbError(f"Cannot read {name}: the key '{key}' is given twice. Remove one.")
+    return found
+
+
+def _require_text(text: str, name: str) -> str:
+    if _NOT_TEXT.search(text):
+        raise WikidbError(f"Cannot read {name}: it holds an escape that is no text. Remove it.")
+    return text
+
+
+def _unparsable(name: str, form: str, problem: str | None, line: int | None = None) -> WikidbError:
+    place = f" (line {line})" if line else ""
+    return WikidbError(f"Cannot read {name} as {form}: {problem}{place}. Correct it and run again.")

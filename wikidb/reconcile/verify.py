@@ -1,21 +1,28 @@
 """The five things that must hold before a write, judged on the edited text itself."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from wikidb.dialects.anchors import Anchors
+from wikidb.dialects.names import NOTE_EXTENSION, is_note, is_outside_index, path_from
 from wikidb.index.connection import Index
+from wikidb.index.links import Resolver
+from wikidb.markdown.document import Document, Link
+from wikidb.markdown.outline import Outline
+from wikidb.markdown.parse import parse_note
+from wikidb.markdown.syntax import LINE_PREFIX
 from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.drafts import Draft
 from wikidb.reconcile.entries import Entry, bears_on, written_entries
-from wikidb.reconcile.links import new_broken_links
-from wikidb.reconcile.outline import Outline
-from wikidb.similarity.matcher import Matcher
-from wikidb.similarity.verdict import DUPLICATES
+from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.similarity.verdict import DUPLICATES
+from wikidb.text import nfc
 
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*(`{3,}|~{3,})")
+_FENCE = re.compile(rf"{LINE_PREFIX}(`{{3,}}|~{{3,}})")
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _MOST_FAULTS_SHOWN = 10
 
@@ -41,7 +48,7 @@ def verify(
         _outcome("no_duplicates", duplicates, "The change adds no duplicate."),
         _outcome("no_conflicts", conflicts, "The change adds no conflict."),
         _outcome("style", style, "Bullets, headings and line ends follow each file."),
-        _outcome("links", new_broken_links(index, drafts), "The change adds no broken link."),
+        _outcome("links", _new_broken_links(index, drafts), "The change adds no broken link."),
         _outcome("markdown", markdown, "Every fence and comment that it opens is closed."),
     ]
 
@@ -128,5 +135,43 @@ def _is_closed(lines: list[str]) -> bool:
 
 def _ends_open(text: str) -> bool:
     """Whether whatever came next would be hidden."""
-    passages = Outline(f"{text}\n\nnext\n").passages
+    passages = Outline(parse_note(f"{text}\n\nnext\n")).passages
     return not passages or passages[-1].start <= text.count("\n")
+
+
+def _new_broken_links(index: Index, drafts: list[Draft]) -> Iterator[str]:
+    notes = {nfc(draft.after.path): draft.after.document for draft in drafts}
+    resolver = Resolver(index, new_files=notes)
+    for draft in drafts:
+        path = nfc(draft.after.path)
+        # A swapped line may carry a link that was broken before.
+        old = draft.before.document.links if draft.removed else []
+        carried = {(link.target, link.anchor) for link in old if link.line - 1 in draft.removed}
+        for link in notes[path].links:
+            is_new = draft.is_added[link.line - 1] and (link.target, link.anchor) not in carried
+            if (
+                is_new
+                and not link.commented
+                and not _leads_somewhere(link, path, index, resolver, notes)
+            ):
+                name = link.target + (f"#{link.anchor}" if link.anchor else "")
+                yield f"{path} would link to '{name}', which does not exist"
+
+
+def _leads_somewhere(
+    link: Link, source: str, index: Index, resolver: Resolver, drafted: dict[str, Document]
+) -> bool:
+    folder = posixpath.dirname(source)
+    path = resolver.resolve(link.target, folder, link.kind).path if link.target else source
+    if path is None:
+        # The index knows nothing of hidden and excluded folders, nor of what is outside the vault.
+        path = path_from(folder, link.target)
+        is_outside = is_outside_index(link.target, folder) and not index.files.contains(path)
+        is_there = index.files.exists(path) or index.files.exists(path + NOTE_EXTENSION)
+        return "\0" not in path and (is_outside or is_there)
+    if not link.anchor or not is_note(path):
+        return True
+    if path not in drafted and index.read_file(path) is None:
+        return True
+    note = drafted.get(path) or parse_note(index.read_text(path))
+    return Anchors.of(note).has(link.anchor, link.kind)

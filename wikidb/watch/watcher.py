@@ -2,27 +2,29 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from math import inf
 from pathlib import Path
 
 from wikidb.checks.report import Request
-from wikidb.checks.runner import Prepare
-from wikidb.config import Settings
-from wikidb.disk import cause
-from wikidb.index.connection import Index
-from wikidb.model import WikidbError
+from wikidb.checks.tracker import Tracker
+from wikidb.config.settings import Settings
+from wikidb.model import WikidbError, file_error
 from wikidb.vault import Vault
-from wikidb.watch.events import Event, Failed, Ready, Recovered
-from wikidb.watch.folders import folders_to_watch
-from wikidb.watch.notifier import Hints
-from wikidb.watch.subscription import EVERYWHERE, Subscription
-from wikidb.watch.tracker import Tracker
-from wikidb.watch.walks import Walks
+from wikidb.watch.events import Changed, Event, Failed, Ready, Recovered
+from wikidb.watch.notifier import EVERYWHERE, Hints, Subscription, folders_to_watch
 
 _TICK_SECONDS = 1.0  # between looks at the vault's own folder: a mount or unmount gives no event
 _MOST_HINTS = 5000  # past this, one walk is quicker
+
+# The pause after a walk: at least so many seconds, and so many times what a walk costs.
+_WITH_EVENTS = 5.0, 300
+_WITHOUT_EVENTS = 1.0, 20
+_AFTER_DOUBT = 1.0, 5
+_SECONDS_PER_NOTE = 1e-5
+_WAITING_WEIGHT = 0.1  # a network drive costs time without costing the processor
 
 
 class Watcher:
@@ -61,7 +63,7 @@ class Watcher:
         """Take the vault as it is. Only now does a vault that cannot be synced raise."""
         self._renew()  # first, so that nothing falls between the walk and the watches
         self._look({EVERYWHERE})
-        self._tracker.take_change()
+        self._tracker.take_delta()
         totals = self._tracker.totals
         self._walks.expect(totals.notes)
         return [Ready(totals), *self._news()]
@@ -73,13 +75,11 @@ class Watcher:
             if paths is not None:
                 self._look(paths)
             elif self._next_check() <= time.monotonic():
-                self._vault.use_checks(self._tracker.run_due)
+                self._vault.recheck(self._tracker, due=True)
         except WikidbError as error:
             self._blocked = str(error)
         except OSError as error:
-            self._blocked = (
-                f"Cannot use {error.filename or 'the vault'}: {cause(error)}. Mend that."
-            )
+            self._blocked = str(file_error("use", error.filename or "the vault", error))
         return list(self._news())
 
     def _await_paths(self) -> set[str] | None:
@@ -106,7 +106,7 @@ class Watcher:
     def _renew(self) -> Hints | None:
         if not self._subscription.is_due_for_renewal:
             return None
-        return self._subscription.renew(self._vault.use(folders_to_watch))
+        return self._subscription.renew(folders_to_watch(self._vault))
 
     def _look(self, paths: set[str]) -> None:
         # The hints of a look that failed are lost, so the next one has none to go by.
@@ -114,21 +114,18 @@ class Watcher:
         self._subscription.is_outdated |= is_walk
         with self._walks.walking() if is_walk else nullcontext():
             self._vault.sync(hints=None if is_walk else paths)
-            self._vault.use_checks(self._recheck)
+            settings = self._vault.recheck(self._tracker)
+        if settings != self._settings:  # they may exclude other folders
+            self._settings, self._subscription.is_outdated = settings, True
         self._blocked = None
-
-    def _recheck(self, index: Index, prepare: Prepare) -> None:
-        if index.settings != self._settings:  # they may exclude other folders
-            self._settings, self._subscription.is_outdated = index.settings, True
-        self._tracker.run_quick(index, prepare)
 
     def _news(self) -> Iterator[Event]:
         told, errors = self._told_errors, self.errors
         self._told_errors = errors
         yield from (Recovered(name) for name in told if name not in errors)
         yield from (Failed(name, why) for name, why in errors.items() if told.get(name) != why)
-        if changed := self._tracker.take_change():
-            yield changed
+        if delta := self._tracker.take_delta():
+            yield Changed(delta, self._tracker.totals, self._tracker.lang)
 
 
 def _identity(root: Path) -> tuple[int, int] | None:
@@ -137,3 +134,40 @@ def _identity(root: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino
+
+
+class Walks:
+    """When to walk the whole vault, which finds what no event told. Polling is only this."""
+
+    def __init__(self, interval: float | None) -> None:
+        """Without an `interval`, the pauses follow what a walk costs."""
+        self._interval = interval
+        # The least of the last few: a walk that met changes cost more than the next one will.
+        self._costs: deque[float] = deque(maxlen=3)
+        self._last, self._extra = time.monotonic(), inf
+
+    def next_due(self, has_events: bool) -> float:
+        """By the monotonic clock."""
+        pause = self._interval or self._pause(*(_WITH_EVENTS if has_events else _WITHOUT_EVENTS))
+        return min(self._last + pause, self._extra)
+
+    def expect(self, notes: int) -> None:
+        self._costs.append(notes * _SECONDS_PER_NOTE)
+
+    def add_one_soon(self) -> None:
+        self._extra = time.monotonic() + self._pause(*_AFTER_DOUBT)
+
+    @contextmanager
+    def walking(self) -> Iterator[None]:
+        started, used = time.monotonic(), time.process_time()
+        if self._extra <= started:
+            self._extra = inf
+        try:
+            yield
+        finally:
+            self._last = time.monotonic()
+            waited = (self._last - started) * _WAITING_WEIGHT
+            self._costs.append(max(time.process_time() - used, waited))
+
+    def _pause(self, least: float, times: int) -> float:
+        return max(least, times * min(self._costs, default=0))

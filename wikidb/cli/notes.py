@@ -1,0 +1,91 @@
+"""`search`, `show` and `schema`: looking things up without SQL."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wikidb.cli import common
+from wikidb.cli.streams import results, say
+from wikidb.formats import ROW_FORMATS, row_format
+from wikidb.formats.json import to_json
+from wikidb.formats.notes import markdown_lines, terminal_lines, write_details, write_hits
+from wikidb.formats.screen import painter
+from wikidb.query.rows import Rows
+from wikidb.query.schema import describe_views
+from wikidb.query.search import Hit
+from wikidb.text import storable
+
+_FORMATS = ("terminal", *(name for name in ROW_FORMATS if name not in ("dot", "mermaid")))
+_SCOPES = "Only a folder, project:SLUG, category:NAME, file:PATH or tag:NAME."
+
+
+@common.vault_options()
+def search(
+    options: common.VaultOptions,
+    words: Annotated[
+        list[str], typer.Argument(metavar="TEXT...", help="The words that a note must hold.")
+    ],
+    scope: Annotated[str | None, typer.Option(metavar="S", help=_SCOPES)] = None,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, metavar="N", help="How many notes to list.")
+    ] = 20,
+    output: Annotated[str, common.format_option(*_FORMATS)] = "terminal",
+) -> None:
+    """Find notes by their words, the best first."""
+    text = " ".join(words)
+    with options.open() as vault:
+        hits = vault.search(text, scope=scope, limit=limit + 1)
+        with results() as out:
+            if output == "terminal":
+                write_hits(hits[:limit], text, out)
+            else:
+                rows = Rows(list(Hit._fields), hits[:limit], vault.disk_spelling)
+                row_format(output)(rows, out)
+    if len(hits) > limit:
+        say(f"These are the best {limit:,}. --limit lists more.")
+    elif not hits and output == "terminal":
+        say(f"No note holds every word of '{text}'.")
+
+
+@common.vault_options()
+def show(
+    options: common.VaultOptions,
+    note: Annotated[str, typer.Argument(metavar="NOTE", help="A path, name, alias or title.")],
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, metavar="N", help="The longest that a list gets.")
+    ] = 50,
+    output: Annotated[str, common.format_option("terminal", "json")] = "terminal",
+) -> None:
+    """Show one note's fields, links, backlinks, findings and unlinked mentions."""
+    file = Path(note) if os.path.isfile(note) else None
+    with options.open(file) as vault:
+        if file and (place := file.parent.resolve() / file.name).is_relative_to(vault.root):
+            note = storable(place.relative_to(vault.root).as_posix())
+        details = vault.show(note, limit=limit)
+    with results() as out:
+        if output == "json":
+            print(to_json(details.as_json()), file=out)
+        else:
+            write_details(details, out)
+
+
+@common.vault_options("preset", "follow_symlinks")
+def schema(
+    options: common.VaultOptions,
+    view: Annotated[str | None, typer.Argument(metavar="[VIEW]", help="Only this view.")] = None,
+    output: Annotated[str, common.format_option("terminal", "markdown", "json")] = "terminal",
+) -> None:
+    """Describe the views that queries and checks read. They are the same in every vault."""
+    views = describe_views(view)
+    with results() as out:
+        if output == "json":
+            print(to_json([view.as_json() for view in views]), file=out)
+            return
+        paint = painter(out)
+        blocks = (
+            markdown_lines(view) if output == "markdown" else terminal_lines(view, paint)
+            for view in views
+        )
+        print("\n\n".join(map("\n".join, blocks)), file=out)

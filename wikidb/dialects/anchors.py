@@ -1,0 +1,104 @@
+"""Matching a link's anchor to a note's headings and blocks, by text or by slug."""
+
+import re
+import string
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+from unicodedata import category
+
+from wikidb.text import fold, nearest
+
+if TYPE_CHECKING:
+    from wikidb.markdown.document import Document
+
+_TO_SPACE = str.maketrans(dict.fromkeys(set(string.punctuation) - set("-_'"), " "))
+_OWN_ID = re.compile(r"\{\s*#([^\s{}]+)[^{}]*\}$")
+_NOT_JUDGED = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|top|readme|:~:.*")
+_LINK_OR_HTML = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|\[([^\[\]]*)\]\([^()]*\)|</?[A-Za-z][^<>]*>")
+_UNDERSCORE_EMPHASIS = re.compile(r"(?<!\w)_{1,2}([^_]+)_{1,2}(?!\w)")
+_VARIATION_SELECTOR = "\ufe0f"
+_MOST_HEADINGS_TO_SEARCH = 300
+
+
+def heading_key(text: str) -> str:
+    return " ".join(fold(text).translate(_TO_SPACE).split())
+
+
+def github_slug(heading: str) -> str:
+    import html
+
+    pieces = heading.split("`")  # the odd ones are code, where markup is text
+    pieces[::2] = [
+        html.unescape(_UNDERSCORE_EMPHASIS.sub(r"\1", _LINK_OR_HTML.sub(r"\1", piece)))
+        for piece in pieces[::2]
+    ]
+    text = fold("".join(pieces)).replace(_VARIATION_SELECTOR, "")
+    return "".join(c for c in text if c in " -_" or category(c)[0] in "LMN").replace(" ", "-")
+
+
+class Anchors:
+    """Every place in one note that a link can point at."""
+
+    def __init__(self, headings: list[tuple[int, str]], blocks: list[str], ids: list[str]) -> None:
+        """`headings` are levels and texts, in order; `ids` come from HTML."""
+        self._headings = headings
+        self._blocks = {block.lower() for block in blocks}
+        self._ids = ids
+        self._places: dict[str, list[tuple[int, int]]] = {}
+        for position, (level, text) in enumerate(headings):
+            self._places.setdefault(heading_key(text), []).append((position, level))
+
+    @classmethod
+    def of(cls, document: "Document") -> "Anchors":
+        headings = [(heading.level, heading.text) for heading in document.headings]
+        return cls(headings, [name for _, name in document.blocks], document.html_ids)
+
+    def has(self, anchor: str, kind: str) -> bool:
+        parts = [part.strip() for part in anchor.split("#") if part.strip()]
+        if parts and parts[-1].startswith("^"):
+            return parts[-1][1:].lower() in self._blocks
+        if anchor.startswith("[^") or self._has_nested(parts):  # footnotes are not judged
+            return True
+        if kind != "markdown":
+            return False
+        slug = fold(anchor).replace(_VARIATION_SELECTOR, "").removeprefix("user-content-")
+        return slug in self._slugs or _NOT_JUDGED.fullmatch(anchor) is not None
+
+    def closest(self, anchor: str, kind: str) -> str | None:
+        """Return the anchor that was probably meant."""
+        if len(self._headings) + len(self._blocks) > _MOST_HEADINGS_TO_SEARCH or len(anchor) > 200:
+            return None
+        if anchor.startswith("^"):
+            choices = [f"^{block}" for block in sorted(self._blocks)]
+        elif kind == "markdown":
+            choices = sorted(self._slugs)
+        else:
+            choices = [text for _, text in self._headings if len(text) <= 200]
+        return next(iter(nearest(anchor.rpartition("#")[2], choices, cutoff=0.7)), None)
+
+    def _has_nested(self, parts: list[str]) -> bool:
+        reached = [(-1, 0)]
+        for part in parts:
+            following, shallowest, earlier = [], 7, iter(reached)
+            pending = next(earlier, None)
+            for position, level in self._places.get(heading_key(part), []):
+                while pending and pending[0] < position:
+                    shallowest = min(shallowest, pending[1])
+                    pending = next(earlier, None)
+                if level > shallowest:
+                    following.append((position, level))
+            reached = following
+        return bool(reached)
+
+    @cached_property
+    def _slugs(self) -> set[str]:
+        slugs = {fold(html_id) for html_id in self._ids}
+        seen: Counter[str] = Counter()
+        for _, text in self._headings:
+            if own := _OWN_ID.search(text):
+                slugs.add(fold(own[1]))
+            slug = github_slug(text)
+            slugs.add(f"{slug}-{seen[slug]}" if seen[slug] else slug)
+            seen[slug] += 1
+        return slugs

@@ -1,0 +1,121 @@
+"""Resolving a link to a file, and spelling the link that reaches a file."""
+
+import posixpath
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from wikidb.dialects.names import NOTE_EXTENSION, path_from, without_extension
+from wikidb.text import fold
+
+
+class Resolution(NamedTuple):
+    path: str | None
+    is_ambiguous: bool = False
+
+
+BROKEN = Resolution(None)
+
+
+class LinkCandidates:
+    """The files and folders that share one `name_key`."""
+
+    def __init__(self, files: Iterable[str], folders: Iterable[str] = ()) -> None:
+        self.files, self._folders = list(files), list(folders)
+        self._by_tail: dict[str, dict[str, list[str]]] = {}
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[str]]:
+        """The files by folded path, in order of preference: the shortest, then the alphabet."""
+        found: dict[str, list[str]] = {}
+        for _, folded, path in sorted((len(path), fold(path), path) for path in self.files):
+            found.setdefault(folded, []).append(path)
+        return found
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return set(map(posixpath.basename, self._by_path))
+
+    @cached_property
+    def _folders_by_path(self) -> dict[str, str]:
+        return {fold(path): path for path in sorted(self._folders)}
+
+    def resolve(self, target: str, source_folder: str, kind: str = "wikilink") -> Resolution:
+        """Choose the file or folder that a link of this kind, in this folder, means."""
+        if len(self.files) == 1 and f"/{self.files[0]}".endswith(f"/{target}{NOTE_EXTENSION}"):
+            return Resolution(self.files[0])  # most links: the only candidate, named as it is spelt
+        found = self._file(target, source_folder, kind)
+        if found.path or kind in ("wikilink", "canvas"):
+            return found
+        if kind == "relation":  # a branch called `feat/login` has the note `login`
+            return self._file(target.rpartition("/")[2], source_folder, kind)
+        wanted = fold(target)
+        nearby = self._folders_by_path.get(path_from(fold(source_folder), wanted))
+        from_root = (
+            None if wanted.startswith(".") else self._folders_by_path.get(path_from("", wanted))
+        )
+        return Resolution(nearby or from_root)
+
+    def _file(self, target: str, source_folder: str, kind: str) -> Resolution:
+        name = fold(target).rpartition("/")[2]
+        suffixes = ["", NOTE_EXTENSION] if "." in name else [NOTE_EXTENSION]
+        is_path_like = kind in ("markdown", "reference")
+        if is_path_like and "." not in name:
+            suffixes.append("")  # as GitHub finds LICENSE
+        for suffix in suffixes:
+            if name + suffix in self._names:
+                found = self._choose(target + suffix, source_folder, is_path_like)
+                if found.path or not is_path_like:
+                    return found
+        return BROKEN
+
+    def _choose(self, target: str, source_folder: str, is_path_like: bool) -> Resolution:
+        is_relative = target.startswith(("./", "../"))
+        if is_relative or is_path_like:
+            nearby = self._exact(path_from(source_folder, target))
+            if nearby or is_relative:
+                return Resolution(nearby)
+        from_root = self._exact(path_from("", target))
+        if from_root or target.startswith("/"):
+            return Resolution(from_root)
+        folder = fold(source_folder)
+        under = self._ending_with(fold(posixpath.normpath(target)))
+        if not under:
+            return BROKEN
+        winner = (under.get(folder) or under[""])[0]
+        is_beside_source = posixpath.dirname(winner) == source_folder
+        return Resolution(winner, len(under[""]) > 1 and not is_beside_source)
+
+    def _exact(self, path: str) -> str | None:
+        # Paths that differ only in case can coexist on Linux; the one as written is meant.
+        paths = self._by_path.get(fold(path))
+        return (path if path in paths else paths[0]) if paths else None
+
+    def _ending_with(self, tail: str) -> dict[str, list[str]]:
+        """Return the paths that end with `tail`, listed under each folder above them."""
+        if not self._by_tail:
+            for folded, paths in self._by_path.items():
+                for path in paths:
+                    parts = folded.split("/")
+                    for cut in range(1, len(parts)):
+                        self._by_tail.setdefault("/".join(parts[cut:]), {"": []})[""].append(path)
+        under = self._by_tail.get(tail, {})
+        if len(under) == 1 and len(under[""]) > 1:
+            for path in under[""]:
+                folder = fold(path)
+                while folder := posixpath.dirname(folder):
+                    under.setdefault(folder, []).append(path)
+        return under
+
+
+def spell_target(path: str, candidates: LinkCandidates, source_folder: str, kind: str) -> str:
+    """Return the plainest target by which a link of this kind, in this folder, reaches `path`."""
+    if kind == "canvas":
+        return path
+    if kind == "markdown":
+        relative = posixpath.relpath("/" + path, "/" + source_folder)
+        return "".join(f"%{ord(c):02X}" if c in " %#?()<>:" else c for c in relative)
+    bare = path if kind == "reference" else without_extension(path)
+    name = posixpath.basename(bare)
+    is_enough = candidates.resolve(name, source_folder, kind) == Resolution(path)
+    return name if is_enough else bare

@@ -1,0 +1,127 @@
+"""The files in `.wikidb/history/`: a record of each apply, with its files before and after."""
+
+import json
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from wikidb.dialects.names import is_markdown
+from wikidb.edits.changes import Change, Move
+from wikidb.files.source import FileSource, Unwritable
+from wikidb.model import WikidbError
+from wikidb.text import fold
+
+# Format 1 creates and edits Markdown files. Format 2 also moves and deletes, and takes any file.
+FORMAT = 2
+JOURNAL = "journal.json"
+
+_RECORD_NAME = re.compile(r"[0-9]{4,9}\.json")
+_MOST_BYTES = 1 << 30
+
+
+class Record(NamedTuple):
+    """One apply, with all that is needed to undo it."""
+
+    id: int
+    time: str
+    sources: list[str]  # the files of proposals, or the command
+    changes: list[Change]
+    new_folders: list[str]
+    fingerprint: str = ""  # of what was asked, and of the files as it left them
+    moves: Sequence[Move] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        files = [change.path for change in self.changes]
+        moves = {"moves": [move._asdict() for move in self.moves]} if self.moves else {}
+        return {"id": self.id, "time": self.time, "files": files, "sources": self.sources, **moves}
+
+    def encode(self) -> bytes:
+        """Return the record's file, in the oldest format that can hold it."""
+        is_plain = all(is_markdown(c.path) and c.after is not None for c in self.changes)
+        data = {
+            "format": 1 if is_plain and not self.moves else FORMAT,
+            **self.as_json(),
+            "files": [
+                {"path": path, "before": _encoded(before), "after": _encoded(after)}
+                for path, before, after in self.changes
+            ],
+            "new_folders": self.new_folders,
+            "fingerprint": self.fingerprint,
+        }
+        return json.dumps(data, indent=1).encode() + b"\n"
+
+
+def history_path(files: FileSource, name: str | int) -> str:
+    """Return the path of a file in the history, from its name or its record's id."""
+    return files.state_path("history", f"{name:04}.json" if isinstance(name, int) else name)
+
+
+def record_ids(files: FileSource) -> list[int]:
+    names = files.list_names(files.state_path("history"))
+    return sorted(int(Path(name).stem) for name in names if _RECORD_NAME.fullmatch(name))
+
+
+def read_history(files: FileSource) -> list[Record]:
+    """Return the applies that can be undone, oldest first."""
+    return [read_record(files, history_path(files, number)) for number in record_ids(files)]
+
+
+def read_record(files: FileSource, path: str, to_restore: bool = False) -> Record:
+    """Read a record. A history may be a stranger's, so `to_restore` also checks its paths."""
+    try:
+        data = json.loads(files.read(path, _MOST_BYTES) or b"")
+        if _typed(data["format"], int) > FORMAT:
+            raise WikidbError(f"{path} was written by a newer wikidb. Upgrade wikidb to use it.")
+
+        def checked(name: Any) -> str:
+            if not to_restore:
+                return str(_typed(name, str))
+            real = files.writable_path(_typed(name, str))
+            if data["format"] == 1 and not is_markdown(real):
+                raise Unwritable(f"{name} is not a Markdown file")
+            # Both ends of a move that changes only case must keep their own spelling.
+            return str(name) if fold(name) == fold(real) else real
+
+        changes = [
+            Change(checked(entry["path"]), _decoded(entry["before"]), _decoded(entry["after"]))
+            for entry in data["files"]
+        ]
+        moves = [Move(checked(move["old"]), checked(move["new"])) for move in data.get("moves", ())]
+        sources, folders = (
+            [_typed(x, str) for x in data[key]] for key in ("sources", "new_folders")
+        )
+        return Record(
+            _typed(data["id"], int) if path.endswith(JOURNAL) else int(Path(path).stem),
+            _typed(data["time"], str),
+            sources,
+            changes,
+            sorted(touched_folders(changes, moves).intersection(folders)),
+            _typed(data.get("fingerprint", ""), str),
+            moves,
+        )
+    except Unwritable as error:
+        raise WikidbError(f"Cannot use {path}: {error}. Remove that record.") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise WikidbError(f"{path} is damaged. Restore it from a backup, or remove it.") from None
+
+
+def touched_folders(changes: Iterable[Change], moves: Iterable[Move]) -> set[str]:
+    """Return every folder that some changes and moves write in, but for the vault's own."""
+    paths = [*(change.path for change in changes), *(move.new for move in moves)]
+    return {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
+
+
+def _encoded(data: bytes | None) -> str | None:
+    return None if data is None else b64encode(data).decode()
+
+
+def _decoded(text: str | None) -> bytes | None:
+    return None if text is None else b64decode(text, validate=True)
+
+
+def _typed(value: Any, wanted: type) -> Any:
+    if type(value) is not wanted:
+        raise TypeError(value)
+    return value

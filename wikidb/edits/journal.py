@@ -1,0 +1,184 @@
+"""Applying a change set whole or not at all, and undoing it.
+
+An apply writes its record as the journal, changes the files, then renames the journal into the
+history. An undo renames a record back to the journal and rolls it back. So wherever either is
+killed, rolling back the journal is all that is left to do.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from wikidb.edits.changes import ChangeSet, Move, moved_path
+from wikidb.edits.history import (
+    JOURNAL,
+    Record,
+    history_path,
+    read_record,
+    record_ids,
+    touched_folders,
+)
+from wikidb.files.source import Contents, FileSource
+from wikidb.files.writing import clean_up, lock_vault, move_file, require_writable, write_files
+from wikidb.model import STATE_FOLDER, Warn, WikidbError
+from wikidb.text import fold
+
+_AS_IT_WAS = "Every note is as it was."
+_UNFINISHED = "Then run `wikidb undo` to put every note back."
+
+
+@contextmanager
+def editing(files: FileSource, warn: Warn) -> Iterator[None]:
+    """Hold the vault's lock, with any unfinished apply rolled back. Plan and apply inside this."""
+    with lock_vault(files, warn):
+        if unfinished := _recover(files):
+            warn(_rolled_back(unfinished))
+        yield
+
+
+def apply_changes(
+    files: FileSource,
+    change_set: ChangeSet,
+    sources: list[str],
+    also_read: Contents | None = None,
+    fingerprint: str = "",
+) -> Record:
+    """Write a change set, unless one of its files, or of `also_read`, has changed since."""
+    changes, moves = list(change_set.changes), list(change_set.moves)
+    require_writable(files, (change.path for change in changes))
+    record = Record(
+        max(record_ids(files), default=0) + 1,
+        datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        sources,
+        changes,
+        sorted(folder for folder in touched_folders(changes, moves) if not files.exists(folder)),
+        fingerprint,
+        moves,
+    )
+    expected = {**(also_read or {}), **{change.path: change.before for change in changes}}
+    journal = history_path(files, JOURNAL)
+    try:
+        # It holds copies of notes, which may be private.
+        write_files(files, {journal: record.encode()}, mode=0o600)
+        write_files(files, {change.path: change.after for change in changes}, expected)
+        for old, new in moves:
+            if files.has_name(new) or (files.exists(new) and fold(old) != fold(new)):
+                raise WikidbError(f"{new} exists already. Choose another name.")
+            move_file(files, old, new)
+        move_file(files, journal, history_path(files, record.id))
+    except WikidbError as error:
+        try:
+            _roll_back(files, record)
+        except WikidbError:
+            raise WikidbError(f"{error} {_UNFINISHED}") from error
+        raise WikidbError(f"{error} {_AS_IT_WAS}") from error
+    except KeyboardInterrupt:
+        _recover(files)
+        raise
+    return record
+
+
+def undo_apply(files: FileSource, record_id: int | None, warn: Warn) -> Record:
+    """Undo an apply: the last, unless one is named. An unfinished one comes first."""
+    with lock_vault(files, warn):
+        if unfinished := _recover(files):
+            if record_id in (None, unfinished.id):
+                return unfinished
+            warn(_rolled_back(unfinished))
+        path = _chosen_record(files, record_id)
+        record = read_record(files, path, to_restore=True)
+        if edited := _edited_since(files, record):
+            raise WikidbError(
+                f"{edited} has changed since apply {record.id}, and undoing it would lose that "
+                "edit. Undo any later apply first (see `wikidb undo --list`), or edit the file."
+            )
+        require_writable(files, _current_paths(files, record).values())
+        journal, state = history_path(files, JOURNAL), _state(files, record)
+        move_file(files, path, journal)
+        try:
+            _roll_back(files, record)
+        except WikidbError as error:
+            if _state(files, record) != state:
+                raise WikidbError(f"{error} {_UNFINISHED}") from error
+            move_file(files, journal, path)
+            raise WikidbError(f"{error} {_AS_IT_WAS}") from error
+        return record
+
+
+def _recover(files: FileSource) -> Record | None:
+    """Roll back an apply or an undo that was killed, if there is one."""
+    journal = history_path(files, JOURNAL)
+    if not files.exists(journal):
+        _clean_up_history(files)
+        return None
+    record = read_record(files, journal, to_restore=True)
+    if edited := _edited_since(files, record):
+        raise WikidbError(
+            f"An apply was cut short, and {edited} has been edited since, so it cannot be rolled "
+            f"back. Put the file back as it was, or remove {journal} to keep things as they are."
+        )
+    try:
+        _roll_back(files, record)
+    except WikidbError as error:
+        raise WikidbError(f"{error} {_UNFINISHED}") from error
+    return record
+
+
+def _rolled_back(record: Record) -> str:
+    paths = [*(change.path for change in record.changes), *(move.old for move in record.moves)]
+    return f"Rolled back an unfinished change to {', '.join(dict.fromkeys(paths))}."
+
+
+def _chosen_record(files: FileSource, record_id: int | None) -> str:
+    known = record_ids(files)
+    if not known:
+        raise WikidbError(
+            "There is nothing to undo. Only a change made with --apply can be undone."
+        )
+    if record_id is not None and record_id not in known:
+        raise WikidbError(f"The history has no apply {record_id}. See `wikidb undo --list`.")
+    return history_path(files, known[-1] if record_id is None else record_id)
+
+
+def _moves_made(files: FileSource, record: Record) -> list[Move]:
+    return [
+        move for move in record.moves if files.has_name(move.new) and not files.has_name(move.old)
+    ]
+
+
+def _current_paths(files: FileSource, record: Record) -> dict[str, str]:
+    """Map the path of each changed file to where the moves that were made have taken it."""
+    moved = dict(_moves_made(files, record))
+    return {change.path: moved_path(change.path, moved) for change in record.changes}
+
+
+def _state(files: FileSource, record: Record) -> object:
+    contents = [files.read(path) for path in _current_paths(files, record).values()]
+    return _moves_made(files, record), contents
+
+
+def _edited_since(files: FileSource, record: Record) -> str | None:
+    """Return a file that is neither as the apply found it nor as the apply left it."""
+    for old, new in record.moves:
+        if files.has_name(old) == files.has_name(new):
+            return old if files.exists(old) else new
+    current = _current_paths(files, record)
+    for path, before, after in record.changes:
+        if files.read(current[path]) not in (before, after):
+            return current[path]
+    return None
+
+
+def _roll_back(files: FileSource, record: Record) -> None:
+    for old, new in reversed(_moves_made(files, record)):
+        move_file(files, new, old)
+    written = [change for change in record.changes if files.read(change.path) == change.after]
+    write_files(files, {c.path: c.before for c in written}, {c.path: c.after for c in written})
+    clean_up(files, (change.path for change in record.changes), record.new_folders)
+    if files.exists(journal := history_path(files, JOURNAL)):
+        write_files(files, {journal: None})
+    _clean_up_history(files)
+
+
+def _clean_up_history(files: FileSource) -> None:
+    clean_up(files, [history_path(files, JOURNAL)], [files.state_path("history"), STATE_FOLDER])

@@ -1,0 +1,246 @@
+"""Reading a git repository, which may be a stranger's.
+
+Only `rev-parse`, `ls-tree` and `cat-file` are run. They read objects as stored, with no filter
+or hook, and write nothing.
+"""
+
+import errno
+import os
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from wikidb.files.source import MAX_FILE_BYTES, FileSource
+from wikidb.model import WikidbError, reason_of
+
+SYMLINK, SUBMODULE = b"120000", b"160000"
+
+_MOST_SECONDS = 300
+# A repository of a few objects can spell out a tree without end.
+_LONGEST_LISTING = 256 * 1024 * 1024
+
+_OPTIONS = ("--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
+# A partial clone would fetch what it lacks, with whatever command its config names.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+# git sets these for a hook, and they mislead a git that starts in another folder.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+class GitFailed(WikidbError):
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+        super().__init__(
+            f"git cannot read the revision: {reason}. --since fetches nothing, so check that this "
+            "clone is complete: not partial, and with its submodules fetched."
+        )
+
+
+class TreeEntry(NamedTuple):
+    path: str
+    mode: bytes
+    object_id: str
+    size: int
+
+
+def find_commit(folder: Path, revision: str) -> str:
+    try:
+        if run_git(folder, "rev-parse", "--is-inside-work-tree") != "true":
+            raise GitFailed("it is not in the work tree")
+    except GitFailed as error:
+        raise WikidbError(
+            f"--since needs a git repository, and git finds none for {folder} ({error.reason}). "
+            "Run it in one, or use --write-baseline instead."
+        ) from None
+    try:
+        if not revision or revision[0] in "-^" or "\0" in revision:
+            raise GitFailed("it is no revision")
+        # In two steps, as a suffix would become part of a revision such as `:/text`.
+        named = run_git(folder, "rev-parse", "--verify", revision)
+        return run_git(folder, "rev-parse", "--verify", named + "^{commit}")
+    except GitFailed:
+        is_shallow = run_git(folder, "rev-parse", "--is-shallow-repository") == "true"
+        step = "This clone is shallow: fetch it first" if is_shallow else "Name one, or fetch it"
+        raise WikidbError(
+            f"--since: git knows no commit, branch or tag '{revision}'. {step}."
+        ) from None
+
+
+def _list_tree(folder: Path, commit: str) -> list[TreeEntry]:
+    """The files that a commit has under `folder`, by their paths from there."""
+    with _running(folder, "ls-tree", "-r", "-l", "-z", commit) as output:
+        listing = output.read(_LONGEST_LISTING)
+        if output.read(1):
+            raise WikidbError("The revision has too many files. Use --write-baseline instead.")
+    entries = []
+    for record in listing.split(b"\0")[:-1]:
+        facts, _, path = record.partition(b"\t")
+        mode, _, object_id, size = facts.split()
+        name = path.decode(errors="surrogateescape") if os.name == "nt" else os.fsdecode(path)
+        if mode != SUBMODULE and not size.isdigit():
+            raise GitFailed(f"the content of {name} is missing")
+        entries.append(TreeEntry(name, mode, object_id.decode(), int(size.replace(b"-", b"0"))))
+    return entries
+
+
+def _read_blobs(folder: Path, entries: list[TreeEntry]) -> Iterator[bytes]:
+    wanted = "".join(f"{entry.object_id}\n" for entry in entries).encode()
+    with _running(folder, "cat-file", "--batch", "--buffer", stdin=wanted) as output:
+        for entry in entries:
+            if output.readline().split()[1:] != [b"blob", b"%d" % entry.size]:
+                raise GitFailed(f"the content of {entry.path} is missing")
+            yield output.read(entry.size + 1)[:-1]
+
+
+def run_git(folder: Path, *arguments: str) -> str:
+    with _running(folder, *arguments) as output:
+        return output.read().decode(errors="replace").strip()
+
+
+@contextmanager
+def _running(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+    """A git command's output. Its other streams are files, so that no pipe can fill and block."""
+    environment = {k: v for k, v in os.environ.items() if k not in _HOOK_VARIABLES} | _OFFLINE
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+        source.write(stdin)
+        source.seek(0)
+        with subprocess.Popen(
+            [_program(), *_OPTIONS, *arguments],
+            cwd=folder, env=environment, stdin=source, stdout=subprocess.PIPE, stderr=errors,
+        ) as process:  # fmt: skip
+            deadline = threading.Timer(_MOST_SECONDS, process.kill)
+            deadline.daemon = True
+            deadline.start()
+            try:
+                assert process.stdout
+                yield process.stdout
+                process.wait()
+            finally:
+                deadline.cancel()
+                process.kill()
+        if process.returncode:
+            errors.seek(0)
+            said = errors.read(4096).decode(errors="replace").splitlines()
+            fatal = [line[7:] for line in said if line.startswith("fatal: ")]
+            raise GitFailed([*fatal, *said, "it did not finish"][0].rstrip("."))
+
+
+def _program() -> str:
+    """Not `shutil.which`, which on Windows would take a git.exe from the working folder."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        program = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    raise WikidbError("--since needs git, which is not on the PATH. Install it.")
+
+
+_MOST_BYTES = 4 * 1024**3
+_BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
+
+
+def repository_prefix(root: Path) -> str:
+    """Return the vault's place in its git repository, such as `docs/wiki/`; else ''."""
+    root = root.resolve()
+    for folder in root.parents if not (root / ".git").exists() else ():
+        if (folder / ".git").exists():
+            return f"{root.relative_to(folder).as_posix()}/"
+    return ""
+
+
+@contextmanager
+def checkout(
+    files: FileSource, commit: str, is_read: Callable[[str], bool]
+) -> Iterator[FileSource]:
+    """Give the vault as it was at a commit, copied to a temporary folder.
+
+    Files that `is_read` rejects keep only their names and sizes. The folder above the copy is
+    the caller's to use.
+    """
+    try:
+        with tempfile.TemporaryDirectory(prefix="wikidb-", ignore_cleanup_errors=True) as scratch:
+            copy = Path(os.path.realpath(scratch), "vault")
+            copy.mkdir()
+            _write_symlinks(files.root, copy, _write_files(files.root, commit, copy, is_read))
+            yield FileSource(copy, files.follow_symlinks)
+    except OSError as error:
+        raise WikidbError(
+            f"Cannot copy the revision to a temporary folder: {reason_of(error)}. "
+            "Make room there, or set TMPDIR."
+        ) from error
+
+
+def _write_symlinks(root: Path, copy: Path, links: list[tuple[Path, str]]) -> None:
+    # Folders first and symlinks last, so that nothing is ever written through one.
+    for path, _ in links:
+        with _unless_badly_named():
+            path.parent.mkdir(parents=True, exist_ok=True)
+    for path, target in links:
+        with suppress(OSError, ValueError):  # Windows may not allow symlinks
+            # One that leaves the vault leads where it does from the work tree.
+            real = Path(os.path.normpath(root / path.parent.relative_to(copy) / target))
+            path.symlink_to(copy / real.relative_to(root) if real.is_relative_to(root) else real)
+
+
+def _write_files(
+    root: Path, commit: str, copy: Path, is_read: Callable[[str], bool]
+) -> list[tuple[Path, str]]:
+    """Write a commit's files. Returns its symlinks, which are yet to be made, with targets."""
+    entries = [entry for entry in _list_tree(root, commit) if _stays_inside(entry.path, copy)]
+    texts = [entry for entry in entries if _has_content(entry, is_read)]
+    if sum(entry.size for entry in texts) > _MOST_BYTES:
+        raise WikidbError("The revision has over 4 GiB of notes. Use --write-baseline instead.")
+    links = []
+    for data, entry in zip(_read_blobs(root, texts), texts, strict=True):
+        if entry.mode == SYMLINK:
+            links.append((copy / entry.path, data.decode(errors="surrogateescape")))
+        else:
+            _write(root, copy, entry, data)
+    for entry in entries:
+        if entry.mode == SUBMODULE:
+            with _unless_badly_named():
+                (copy / entry.path).mkdir(parents=True)
+                inner = root / entry.path
+                if os.path.realpath(inner) == str(inner) and os.path.exists(inner / ".git"):
+                    links += _write_files(inner, entry.object_id, copy / entry.path, is_read)
+        elif not _has_content(entry, is_read):
+            _write(root, copy, entry, b"")
+    return links
+
+
+def _stays_inside(path: str, copy: Path) -> bool:
+    """git never checks out a name such as `..`, but a tree can hold one."""
+    is_plain = not {"", ".", "..", ".git"} & set(path.split("/"))
+    return is_plain and os.path.abspath(os.path.join(copy, path)).startswith(f"{copy}{os.sep}")
+
+
+def _has_content(entry: TreeEntry, is_read: Callable[[str], bool]) -> bool:
+    is_wanted = is_read(entry.path) or entry.mode == SYMLINK
+    return is_wanted and entry.mode != SUBMODULE and entry.size <= MAX_FILE_BYTES
+
+
+def _write(root: Path, copy: Path, entry: TreeEntry, data: bytes) -> None:
+    path = os.path.join(copy, entry.path)
+    with _unless_badly_named():
+        if not os.path.isdir(folder := os.path.dirname(path)):
+            os.makedirs(folder)
+        with open(path, "xb") as stream:
+            stream.write(data)
+            if len(data) < entry.size:
+                stream.truncate(entry.size)
+        # git keeps no dates, and to a check that reads `modified` every note would look new.
+        with suppress(OSError):
+            status = os.lstat(os.path.join(root, entry.path))
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+@contextmanager
+def _unless_badly_named() -> Iterator[None]:
+    """A name that this file system cannot hold is not in the work tree either."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _BAD_NAME:
+            raise

@@ -1,0 +1,246 @@
+"""Reading a vault, which may be a stranger's: nothing outside it, and nothing that blocks."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wikidb.files.encoding import decode_named
+from wikidb.model import CONFIG_FILE, STATE_FOLDER, WikidbError, file_error, reason_of
+from wikidb.text import fold, nfc, printable
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+VANISHED = "!it vanished while the vault was being read"
+
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+Contents = Mapping[str, bytes | None]  # by path; None for no file
+
+
+class Content(NamedTuple):
+    data: bytes
+    hash: str  # or `!` and the reason why there are no bytes
+
+
+class FileSource:
+    """A vault's files as they are on disk, with any unsaved contents laid over them.
+
+    Paths start at the root, and are spelt as the disk spells them. Folders are resolved only
+    once, so make a new source for each command. `git.checkout` makes one of a revision.
+    """
+
+    def __init__(
+        self, root: str | Path, follow_symlinks: bool = False, unsaved: Contents | None = None
+    ) -> None:
+        """`root` is a resolved path. `follow_symlinks` lets indexed files lie outside it."""
+        self.root, self.follow_symlinks = Path(root), follow_symlinks
+        self.unsaved = dict(unsaved or {})
+        self._prefix = os.path.join(root, "")
+        self._real_folders: dict[str, str] = {}
+
+    def with_unsaved(self, contents: Contents) -> "FileSource":
+        return FileSource(self.root, self.follow_symlinks, {**self.unsaved, **contents})
+
+    def arguments(self) -> tuple[Any, ...]:
+        """Return built-in values from which a worker process can make the same source."""
+        return str(self.root), self.follow_symlinks, self.unsaved
+
+    def contains(self, path: str | Path) -> bool:
+        """Tell whether a path, relative or absolute, stays inside once symlinks are followed."""
+        text = os.fspath(path)
+        # The drive comes first, since on Windows even resolving a network path calls its host.
+        drive = os.path.splitdrive(text)[0].lower()
+        if "\0" in text or drive not in ("", self.root.drive.lower()):
+            return False
+        return os.path.normcase(self._resolve(text) + os.sep).startswith(
+            os.path.normcase(self._prefix)
+        )
+
+    def is_real(self, path: str) -> bool:
+        """Tell whether no part of a path is a symlink."""
+        return os.path.realpath(self.root / path) == str(self.root / path)
+
+    def exists(self, path: str) -> bool:
+        if path in self.unsaved:
+            return self.unsaved[path] is not None
+        return os.path.lexists(self.root / path)
+
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        """Return a file's bytes, or None if there is no such file."""
+        if path in self.unsaved:
+            return self.unsaved[path]
+        if not self.contains(path):
+            raise WikidbError(f"{path} leads outside the vault. Keep a copy inside it instead.")
+        try:
+            return read_regular(self.root / path, limit)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise file_error("read", path, error) from error
+
+    def read_text(
+        self, path: str, encoding: str | None = None, limit: int = MAX_FILE_BYTES
+    ) -> str | None:
+        """Return a file's decoded text, or None if there is no such file."""
+        data = self.read(path, limit)
+        return None if data is None else decode_named(data, path, encoding)
+
+    def read_content(self, path: str, problem: str | None = None) -> Content:
+        """Read and hash an indexed file, without raising. `problem` is a reason not to open it."""
+        try:
+            if path in self.unsaved:
+                data = self.unsaved[path]
+            elif problem:
+                return Content(b"", "!" + problem)
+            elif self.follow_symlinks or self.contains(path):
+                data = read_regular(self._prefix + path)
+            else:
+                data = None  # it has become a symlink since the scan
+        except (FileNotFoundError, NotADirectoryError):
+            data = None
+        except OSError as error:
+            return Content(b"", "!" + reason_of(error))
+        return Content(b"", VANISHED) if data is None else Content(data, sha256(data).hexdigest())
+
+    def list_names(self, folder: str) -> list[str]:
+        """Return the sorted names in a folder; none if there is no such folder."""
+        try:
+            names = set(os.listdir(self.root / folder))
+        except (FileNotFoundError, NotADirectoryError):
+            names = set()
+        except OSError as error:
+            raise file_error("list", folder, error) from error
+        names |= {name for path in self.unsaved if (name := _name_in(folder, path))}
+        return sorted(name for name in names if self.exists(f"{folder}/{name}"))
+
+    def walk(self, path: str) -> list[str]:
+        """Return the path of a file, or of every file in a folder. Symlinks count as files."""
+        if (self.root / path).is_symlink() or not (self.root / path).is_dir():
+            return [path]
+        return [file for name in self.list_names(path) for file in self.walk(f"{path}/{name}")]
+
+    def has_name(self, path: str) -> bool:
+        """Tell whether a path exists in exactly this case, even where the disk ignores case."""
+        return self.exists(path) and nfc(Path(self.disk_spelling(path)).name) == nfc(
+            Path(path).name
+        )
+
+    def state_path(self, *names: str) -> str:
+        """Return a path in `.wikidb`, which need not exist. A symlink on the way is refused."""
+        for depth in range(len(names) + 1):
+            path = "/".join([STATE_FOLDER, *names[:depth]])
+            if not self.is_real(path):
+                raise WikidbError(f"{path} is a symlink. Replace it with a real file or folder.")
+        return path
+
+    def disk_spelling(self, path: str) -> str:
+        """Respell a path as the disk has it, which may be decomposed or in another case."""
+        place = self.root
+        for part in Path(path).parts:
+            try:
+                names = os.listdir(place)
+            except OSError:
+                names = []
+            if part not in names:
+                key = fold if os.path.lexists(place / part) else nfc
+                part = min((name for name in names if key(name) == key(part)), default=part)
+            place /= part
+        return place.relative_to(self.root).as_posix() if place.is_relative_to(self.root) else path
+
+    def writable_path(self, name: str) -> str:
+        """Return the one real path of a file that may be written, or raise Unwritable.
+
+        One file must have one name, or two edits to it would overwrite each other.
+        """
+        if printable(name) != name or (os.name == "nt" and ":" in os.path.splitdrive(name)[1]):
+            raise Unwritable(f"{printable(name)} is no file name")
+        given = Path(written := name.replace("\\", "/"))
+        is_foreign = written.startswith("~/") or (written[1:3] == ":/" and not given.is_absolute())
+        if is_foreign or not self.contains(given):
+            raise Unwritable(f"{name} is outside the vault")
+        real = Path(os.path.realpath(self.root / self.disk_spelling(written)))
+        if not real.is_relative_to(self.root):
+            raise Unwritable(f"{name} is outside the vault")
+        path = self.disk_spelling(real.relative_to(self.root).as_posix())
+        # Windows drops the dots and spaces that end a name.
+        parts = {part.lower().rstrip(". ") for part in (*path.split("/"), *given.parts)}
+        if private := parts & {".git", STATE_FOLDER}:
+            raise Unwritable(f"{name} is under {min(private)}")
+        return path
+
+    def _resolve(self, path: str) -> str:
+        """Do as `realpath`, at the cost of one `lstat` for each further file of a folder."""
+        folder, name = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.join(os.path.realpath(self.root / folder), "")
+        place = self._real_folders[folder] + name
+        is_plain = name not in ("", ".", "..") and os.name != "nt" and not os.path.islink(place)
+        return place if is_plain else os.path.realpath(place)
+
+
+class Unwritable(Exception):
+    """A path may not be written. The message is a clause that says why."""
+
+
+def _name_in(folder: str, path: str) -> str | None:
+    parent, _, name = path.rpartition("/")
+    return name if parent == folder else None
+
+
+def read_regular(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Read a regular file of at most `limit` bytes. Anything else is an OSError."""
+    status = os.stat(path)  # first, since even opening a device can set it off
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    descriptor = os.open(path, _READ_FLAGS)
+    try:
+        chunks: list[bytes] = []
+        size = 0
+        while max(size, status.st_size) <= limit:
+            chunk = os.read(descriptor, max(status.st_size, 4096))
+            if not chunk:
+                return b"".join(chunks)
+            chunks.append(chunk)
+            size += len(chunk)
+        raise OSError(errno.EFBIG, f"it is larger than the limit of {limit >> 20} MiB")
+    finally:
+        os.close(descriptor)
+
+
+def read_argument(path: str | Path, encoding: str | None = None) -> tuple[str, str]:
+    """Read a file or pipe that the user names, or `-` for stdin. Returns its name and text."""
+    name = "stdin" if path == "-" else str(path).encode(errors="replace").decode()
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""
+        else:
+            with open(path, "rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise WikidbError(
+            f"Cannot read {name}: {reason_of(error)}. Name a readable file."
+        ) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise WikidbError(f"{name} is larger than {MAX_FILE_BYTES >> 20} MiB. Split it.")
+    return name, decode_named(data, name, encoding)
+
+
+def find_vault(start: Path) -> Path:
+    """Return the nearest folder at or above `start` that is marked as a vault, else its own."""
+    start = Path(os.path.abspath(start))
+    folder = start if os.path.isdir(start) else start.parent
+    above = [folder, *folder.parents]
+    for candidate in above:
+        if os.path.isfile(candidate / CONFIG_FILE) or os.path.isdir(candidate / ".obsidian"):
+            return candidate
+    home = Path(os.path.expanduser("~"))
+    for candidate in above:
+        if candidate == home:  # a repository of dotfiles is no vault
+            break
+        if os.path.exists(candidate / ".git"):
+            return candidate
+    return folder

@@ -1,0 +1,128 @@
+"""Writing files atomically, and the lock that lets one writer at a time change a vault."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from wikidb.files.source import Contents, FileSource
+from wikidb.model import Warn, WikidbError, file_error
+
+# The leading dots keep these out of the index.
+_TEMPORARY = ".wikidb-{}.tmp"
+_LOCK_FILE = ".wikidb.lock"
+
+
+def write_files(
+    files: FileSource, contents: Contents, expected: Contents | None = None, mode: int = 0o666
+) -> None:
+    """Create, replace or delete files, each atomically. `mode` is for new files.
+
+    A full disk is met before the first file changes, and so is a file that no longer has its
+    `expected` bytes.
+    """
+    temporary = {
+        path: (files.root / path).with_name(_TEMPORARY.format(os.urandom(6).hex()))
+        for path in contents
+    }
+    path = ""
+    try:
+        for path, data in contents.items():
+            if data is not None:
+                _write_temporary(temporary[path], files.root / path, data, mode)
+        for path, data in (expected or {}).items():  # as late as can be
+            if files.read(path) != data:
+                raise WikidbError(f"{path} changed after it was read. Run the command again.")
+        for path, data in contents.items():
+            if data is None:
+                (files.root / path).unlink(missing_ok=True)
+            else:
+                os.replace(temporary[path], files.root / path)
+    except OSError as error:
+        raise file_error("write", path, error) from error
+    finally:
+        for file in temporary.values():
+            with suppress(OSError):
+                file.unlink()
+    for folder in {file.parent for file in temporary.values()}:
+        _sync_folder(folder)
+
+
+def _write_temporary(temporary: Path, file: Path, data: bytes, mode: int) -> None:
+    temporary.parent.mkdir(parents=True, exist_ok=True)
+    with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        if file.exists():
+            status = file.stat()
+            with suppress(OSError):  # not every user or file system can keep these
+                os.chmod(temporary, stat.S_IMODE(status.st_mode))
+                if sys.platform != "win32":
+                    os.chown(temporary, status.st_uid, status.st_gid)
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def move_file(files: FileSource, old: str, new: str) -> None:
+    """Rename a file or a folder, creating the folders above its new path."""
+    try:
+        (files.root / new).parent.mkdir(parents=True, exist_ok=True)
+        os.replace(files.root / old, files.root / new)
+    except OSError as error:
+        raise file_error("write", new, error) from error
+    _sync_folder((files.root / new).parent)
+
+
+def require_writable(files: FileSource, paths: Iterable[str]) -> None:
+    """Refuse read-only files, which a rename would replace all the same."""
+    for path in paths:
+        file = files.root / path
+        if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+            raise WikidbError(f"{path} is read-only, so nothing was changed. Make it writable.")
+
+
+def clean_up(files: FileSource, written: Iterable[str], new_folders: Iterable[str]) -> None:
+    """Remove what a killed write left beside some files, then the folders that are empty."""
+    for folder in {(files.root / path).parent for path in written}:
+        with suppress(OSError):
+            for file in folder.glob(_TEMPORARY.format("*")):
+                file.unlink()
+    for path in sorted(new_folders, reverse=True):  # the inner ones first
+        with suppress(OSError):
+            (files.root / path).rmdir()
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut. Windows has no such call."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def lock_vault(files: FileSource, warn: Warn) -> Iterator[None]:
+    """Wait until no other apply or undo runs in the vault. The lock dies with its process."""
+    from filelock import FileLock, Timeout
+
+    path = files.root / _LOCK_FILE
+    lock = FileLock(path)
+    try:
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            warn("Waiting for another apply or undo in this vault.")
+            lock.acquire()
+    except OSError as error:
+        raise file_error("create the lock", path, error) from None
+    try:
+        yield
+    finally:
+        # While it is held, so that no waiter locks a file that is about to go. Windows cannot
+        # remove an open file, and there filelock does so on release.
+        with suppress(OSError):
+            path.unlink()
+        lock.release()

@@ -1,0 +1,158 @@
+"""The report to send: one page that needs no other file, and asks nothing of the network.
+
+Python gathers the data, in both languages. The scripts in `page/` draw it a part at a time.
+"""
+
+from base64 import b64encode
+from datetime import UTC, datetime
+from hashlib import sha256
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import Any, TextIO
+
+from wikidb.checks.catalogue import Check
+from wikidb.checks.context import Context
+from wikidb.checks.report import Report
+from wikidb.formats.json import to_json
+from wikidb.messages import CATALOGUE, Message, Quoting, label
+from wikidb.model import LANGUAGES, VERSION, Finding
+from wikidb.text import nfc, printable
+
+NEEDS = ("focus", "source_lines", "tree", "obsidian")
+
+Prose = list[str]  # plain text and code, by turns
+
+_SHARED_WORDS = (
+    "try", "rule", "remedy", "severity", "in-depth",
+    "file", "category", "all-fields", "parents", "children", "links", "backlinks",
+)  # fmt: skip
+_MOST_BEFORE, _MOST_MARKED, _MOST_IN_ALL = 70, 300, 220  # characters of a source line
+_STYLES = ("page.css", "findings.css", "tree.css")
+_SCRIPTS = ("dom.js", "state.js", "summary.js", "findings.js", "tree.js", "page.js")
+
+
+def write(report: Report, context: Context, out: TextIO) -> None:
+    data = _page_data(report, context)
+    style, script = _assets(*_STYLES), _assets(*_SCRIPTS)
+    page = Template(_assets("page.html")).substitute(
+        lang=_text(report.lang),
+        title=_text(f"{data['name']}: {report.verdict}"),
+        style=style,
+        style_hash=_digest(style),
+        script=script,
+        script_hash=_digest(script),
+        summary=_plain_summary(report),
+        needs_script=_text(label("page.needs-script", report.lang)),
+        # Without a `<`, nothing in a note can end the element that holds the data.
+        data=to_json(data).replace("<", "\\u003c"),
+    )
+    out.write(page)
+
+
+def _plain_summary(report: Report) -> str:
+    """For previews, such as a mail program's, that run no script."""
+    lines = [f"{check}: {count:,}" for check, count in report.summary.items()]
+    lines += [report.reason] if report.reason else []
+    return "".join(f"<li>{_text(line)}</li>" for line in lines)
+
+
+def _assets(*names: str) -> str:
+    folder = Path(__file__).parent / "page"
+    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+
+
+def _digest(text: str) -> str:
+    return b64encode(sha256(text.encode()).digest()).decode()
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _page_data(report: Report, context: Context) -> dict[str, Any]:
+    """Return all that the page shows. Each wording is a pair: English, then Korean."""
+    words = {key: CATALOGUE[key] for key in _SHARED_WORDS}
+    words |= {
+        k.removeprefix("page."): pair for k, pair in CATALOGUE.items() if k.startswith("page.")
+    }
+    return {
+        "name": nfc(Path(report.vault).name),
+        "obsidian": context.obsidian,
+        "verdict": report.verdict,
+        "reason": report.reason,
+        "scope": report.scope,
+        "lang": report.lang,
+        "scanned": report.files_scanned,
+        "written": datetime.now(UTC).isoformat(timespec="seconds"),
+        "version": VERSION,
+        "checks": [_check(report.checks[check_id]) for check_id in report.ran],
+        "notices": [_note(message) for message in report.notices],
+        "remarks": [_note(message) for message in report.remarks],
+        "focus": context.focus,
+        "words": words,
+        "findings": [_finding(report, finding, context) for finding in report.findings],
+        "tree": context.tree,
+    }
+
+
+def _check(check: Check) -> dict[str, Any]:
+    return {
+        "id": check.id,
+        "severity": check.severity,
+        "summary": [check.text("summary", lang).replace("`", "") or check.id for lang in LANGUAGES],
+        **{
+            key: [_split(check.text(key, lang)) for lang in LANGUAGES]
+            for key in ("why", "rule", "remedy")
+            if check.text(key)
+        },
+    }
+
+
+def _finding(report: Report, finding: Finding, context: Context) -> dict[str, Any]:
+    check = report.checks[finding.check]
+    members = {
+        "check": finding.check,
+        "severity": finding.severity,
+        "path": finding.path,
+        "line": finding.line,
+        "related": finding.related,
+        "message": [_prose(check.message(finding, lang)) for lang in LANGUAGES],
+        "suggestion": finding.suggestion,
+        "source": _excerpt(context.source_lines.get((finding.path, finding.line), ""), finding),
+    }
+    return {key: value for key, value in members.items() if value is not None}
+
+
+def _excerpt(line: str, finding: Finding) -> tuple[str, str, str] | None:
+    """Split a source line, cut to a readable length, into before the fault, the fault and after."""
+    if not line.strip():
+        return None
+    start = end = min((finding.column or 1) - 1, len(line))
+    if finding.end_column:
+        end = finding.end_column - 1 if finding.end_line == finding.line else len(line)
+    elif finding.subject and (found := line.find(finding.subject, start)) >= 0:
+        start, end = found, found + len(finding.subject)
+    end = min(end, start + _MOST_MARKED)
+    first = max(0, start - _MOST_BEFORE)
+    last = max(first + _MOST_IN_ALL, end)
+    before = ("…" if first else "") + line[first:start]
+    return before.lstrip(), line[start:end], line[end:last] + ("…" if last < len(line) else "")
+
+
+def _note(message: Message) -> list[Prose]:
+    return [_prose(message.translated(lang)) for lang in LANGUAGES]
+
+
+def _prose(message: Message) -> Prose:
+    """Only the template's backticks mark code, so those in users' text sit out as NUL."""
+
+    def hide(text: str) -> str:
+        return printable(text).replace("`", "\0")
+
+    rendered = message.render(Quoting(lambda text: f"`{hide(text)}`", hide))
+    return [piece.replace("\0", "`") for piece in _split(rendered)]
+
+
+def _split(text: str) -> Prose:
+    return [text] if text.count("`") % 2 else text.split("`")

@@ -1,0 +1,102 @@
+"""The answers of `search`, `show` and `schema`, for a person."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from wikidb.dialects.names import note_name
+from wikidb.formats.json import to_json
+from wikidb.formats.markdown_text import code, table
+from wikidb.formats.screen import Paint, cut, painter, terminal_width
+from wikidb.formats.terminal import describe
+from wikidb.index.search_terms import find_words, unaccented, words_of
+from wikidb.query.schema import View
+from wikidb.query.search import Hit
+from wikidb.query.show import NoteDetails, OutgoingLink
+from wikidb.text import counted, printable
+
+
+def write_hits(hits: list[Hit], text: str, out: TextIO) -> None:
+    paint, pattern = painter(out), find_words(words_of(text))
+    for hit in hits:
+        place = printable(hit.path) + (f":{hit.line}" if hit.line else "")
+        is_name = hit.title == note_name(hit.path)
+        out.write(paint("bold", place) + ("" if is_name else f"  {printable(hit.title)}") + "\n")
+        if hit.snippet:
+            out.write(f"    {_marked(printable(hit.snippet), pattern, paint)}\n")
+
+
+def _marked(text: str, pattern: re.Pattern[str], paint: Paint) -> str:
+    marked, position = "", 0
+    for match in pattern.finditer(unaccented(text)):
+        marked += text[position : match.start()] + paint("good", text[match.start() : match.end()])
+        position = match.end()
+    return marked + text[position:]
+
+
+def write_details(note: NoteDetails, out: TextIO) -> None:
+    paint, room = painter(out), terminal_width(out)
+
+    def fit(text: str, indent: int = 2) -> str:
+        return cut(printable(text), max(10, room - indent)) if room else printable(text)
+
+    def in_context(source: str, line: int, where: str | None, context: str) -> str:
+        place = printable(f"{source}:{line}") + paint("dim", printable(f"  {where}")) * bool(where)
+        return place + f"\n    {paint('dim', fit(context, 6))}" * bool(context)
+
+    sections = {
+        "fields": [fit(f"{key}: {_flat(value)}") for key, value in note.fields.items()],
+        "inline_fields": [fit(f"{key}:: {_flat(v)}") for key, v in note.inline_fields.items()],
+        "tags": [printable(" ".join(f"#{tag}" for tag in note.tags))] * bool(note.tags),
+        "parents": list(map(printable, note.parents)),
+        "children": list(map(printable, note.children)),
+        "links": [_link(link, paint) for link in note.links],
+        "backlinks": [
+            in_context(b.source, b.line, b.field or b.section, b.context) for b in note.backlinks
+        ],
+        "findings": [describe(finding, paint) for finding in note.findings],
+        "mentions": [in_context(m.source, m.line, None, m.context) for m in note.mentions],
+    }
+    facts = note.path, note.category, counted(note.words, "word") if note.words else None
+    about = " · ".join(filter(None, (*facts, f"modified {note.modified} UTC")))
+    out.write(f"{paint('bold', printable(note.title))}\n{paint('dim', printable(about))}\n")
+    for key, entries in sections.items():
+        out.writelines(_section(key, entries, key in note.truncated, paint))
+
+
+def _section(key: str, entries: list[str], is_cut: bool, paint: Paint) -> Iterator[str]:
+    if not entries and key not in ("links", "backlinks"):
+        return
+    heading = "Mentions without a link" if key == "mentions" else key.replace("_", " ").capitalize()
+    yield f"\n{paint('bold', heading)}\n"
+    more = [paint("dim", "… and more: raise --limit")] * is_cut
+    for entry in (entries or [paint("dim", "none")]) + more:
+        yield "  " + entry.replace("\n", "\n  ") + "\n"
+
+
+def _link(link: OutgoingLink, paint: Paint) -> str:
+    target = (link.resolved or link.target) + f"#{link.anchor}" * bool(link.anchor)
+    field = paint("dim", printable(f"  {link.field}")) * bool(link.field)
+    broken = "" if link.resolved else "  " + paint("high", "not found")
+    return f"{paint('dim', f'{link.line:>4}')}  {printable(target)}{field}{broken}"
+
+
+def _flat(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_flat, value))
+    return "" if value is None else value if isinstance(value, str) else to_json(value)
+
+
+def terminal_lines(view: View, paint: Paint) -> Iterator[str]:
+    yield f"{paint('bold', view.name)}: {view.summary}"
+    width = max(len(column.name) for column in view.columns)
+    for name, meaning, example in view.columns:
+        yield f"  {name:<{width}}  {meaning}  {paint('dim', f'e.g. {example}')}"
+    yield f"  {paint('good', view.example)}"
+
+
+def markdown_lines(view: View) -> Iterator[str]:
+    yield from (f"### {view.name}", "", view.summary, "")
+    rows = ((code(name), meaning, code(str(example))) for name, meaning, example in view.columns)
+    yield from table(("Column", "Meaning", "Example"), rows)
+    yield from ("", "```sql", view.example, "```")

@@ -1,0 +1,151 @@
+"""The formats of a query's rows, but for the aligned table."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, NamedTuple, TextIO
+
+from wikidb.formats.json import json_value, to_json, write_array
+from wikidb.formats.markdown_text import escape, table
+from wikidb.model import WikidbError
+from wikidb.query.rows import Rows
+from wikidb.text import printable
+
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+# Mermaid reads HTML, Markdown, icons and math even between quotes.
+_MERMAID_SPECIAL = re.compile(r"[^\w ./,'()\x80-\U0010ffff-]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def write_csv(rows: Rows, out: TextIO) -> None:
+    """Write comma-separated values, none of which a spreadsheet runs as a formula."""
+    line = io.StringIO(newline="")
+    writer = csv.writer(line)  # with its own line end, CRLF, it quotes both characters
+    shown = printable if out.isatty() else str
+    for row in chain([rows.columns], rows.values):
+        writer.writerow([shown(_inert(value)) for value in row])
+        out.write(line.getvalue().removesuffix("\r\n") + "\n")
+        line.seek(0)
+        line.truncate()
+
+
+def _inert(value: Any) -> str:
+    return "'" + value if type(value) is str and _FORMULA.match(value) else cell_text(value)
+
+
+def write_json(rows: Rows, out: TextIO) -> None:
+    """Write an array of objects, one on each line."""
+    write_array(_objects(rows), out)
+
+
+def write_jsonl(rows: Rows, out: TextIO) -> None:
+    """Write an object on each line."""
+    out.writelines(to_json(row) + "\n" for row in _objects(rows))
+
+
+def _objects(rows: Rows) -> Iterator[dict[str, Any]]:
+    return (dict(zip(rows.columns, map(json_value, row), strict=True)) for row in rows.values)
+
+
+def write_markdown(rows: Rows, out: TextIO) -> None:
+    """Write a Markdown table, in which every cell stays text."""
+    cells = ([escape(cell_text(value)) for value in row] for row in rows.values)
+    out.writelines(line + "\n" for line in table(list(map(escape, rows.columns)), cells))
+
+
+def write_paths(rows: Rows, out: TextIO) -> None:
+    """Write a path on each line."""
+    shown = printable if out.isatty() else str
+    for path in map(shown, paths_of(rows)):
+        if "\n" in path or "\r" in path:  # its second line would name another file
+            raise WikidbError(f"'{path}' holds a line break. Use --format paths0 and `xargs -0`.")
+        out.write(path + "\n")
+
+
+def write_paths0(rows: Rows, out: TextIO) -> None:
+    """Write paths that each end with NUL, for `xargs -0`."""
+    shown = printable if out.isatty() else str
+    out.writelines(shown(path) + "\0" for path in paths_of(rows))
+
+
+def paths_of(rows: Rows) -> Iterator[str]:
+    """The column `path`, else the first, with each file once."""
+    at = rows.columns.index("path") if "path" in rows.columns else 0
+    seen = {""}
+    for row in rows.values:
+        if (path := cell_text(row[at])) not in seen:
+            seen.add(path)
+            path = rows.disk_spelling(path)
+            yield "./" + path if path.startswith("-") else path  # or it would be read as an option
+
+
+def write_dot(rows: Rows, out: TextIO) -> None:
+    """Write a Graphviz graph of the edges in the first two columns."""
+    parts = graph_of(rows)
+    out.write("digraph {\n  rankdir=LR;\n  node [shape=box];\n")
+    for part in parts:
+        label = f' [label="{part.label.translate(_DOT_ESCAPES)}"]'
+        if isinstance(part, Node):
+            out.write(f"  {part.id}{label};\n")
+        else:
+            out.write(f"  {part.source} -> {part.target}{label if part.label else ''};\n")
+    out.write("}\n")
+
+
+def write_mermaid(rows: Rows, out: TextIO) -> None:
+    """Write a Mermaid flowchart of the edges in the first two columns."""
+    parts = graph_of(rows)
+    out.write("flowchart LR\n")
+    for part in parts:
+        if isinstance(part, Node):
+            out.write(f"  {part.id}[{_quoted(part.label)}]\n")
+        else:
+            label = f"|{_quoted(part.label)}|" if part.label else ""
+            out.write(f"  {part.source} -->{label} {part.target}\n")
+
+
+def _quoted(text: str) -> str:
+    return '"' + (_MERMAID_SPECIAL.sub(lambda match: f"#{ord(match[0])};", text) or " ") + '"'
+
+
+class Node(NamedTuple):
+    id: str
+    label: str
+
+
+class Edge(NamedTuple):
+    source: str  # a node's id
+    target: str
+    label: str
+
+
+def graph_of(rows: Rows) -> Iterator[Node | Edge]:
+    """Each node before its first edge, and nothing twice. A null end leaves a node alone."""
+    if len(rows.columns) < 2:
+        raise WikidbError(
+            "A graph needs two columns. Select the ends of each edge, as in `source, resolved`."
+        )
+    return _parts(rows)
+
+
+def _parts(rows: Rows) -> Iterator[Node | Edge]:
+    ids: dict[str, str] = {}
+    edges: set[Edge] = set()
+    label_at = rows.columns.index("label") if "label" in rows.columns[2:] else None
+    for row in rows.values:
+        ends = [cell_text(value) for value in row[:2] if value is not None]
+        for name in ends:
+            if name not in ids:
+                ids[name] = f"n{len(ids) + 1}"
+                yield Node(ids[name], printable(name))
+        if len(ends) == 2:
+            label = "" if label_at is None else printable(cell_text(row[label_at]))
+            if (edge := Edge(ids[ends[0]], ids[ends[1]], label)) not in edges:
+                edges.add(edge)
+                yield edge
+
+
+def cell_text(value: Any) -> str:
+    return "" if value is None else str(json_value(value) if type(value) is bytes else value)

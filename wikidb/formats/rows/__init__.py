@@ -1,1 +1,0 @@
-"""Each module has `write(rows, out)`."""

@@ -1,0 +1,148 @@
+"""Finding what differs between the files and the index. Nothing is written here."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from wikidb.config.patterns import Globs
+from wikidb.dialects.names import ROOT, file_kind, is_outside_index, name_key
+from wikidb.index.connection import LIST, Index
+from wikidb.index.location import index_files
+from wikidb.index.scan import PathTree, Scan, ScannedFile, select_paths
+from wikidb.model import file_error
+from wikidb.text import fold, nfc
+
+
+class IndexedFile(NamedTuple):
+    """A file as the index has it."""
+
+    id: int
+    path: str
+    kind: str
+    size: int
+    mtime_ns: int
+    stamp: int | None
+    hash: str | None
+
+
+class DiskChanges(NamedTuple):
+    added: list[ScannedFile]
+    removed: list[IndexedFile]
+    changed: list[tuple[IndexedFile, ScannedFile]]  # to be parsed again
+    touched: list[
+        tuple[IndexedFile, ScannedFile]
+    ]  # nothing to parse, but `size` or `modified` differs
+    restamped: list[tuple[IndexedFile, ScannedFile]]  # nothing that a view shows differs
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.added or self.removed or self.changed or self.touched)
+
+
+_ROWS = (
+    "select id, path, kind, size, mtime_ns, stamp, hash from file left join content on file_id = id"
+)
+
+
+def find_changes(
+    index: Index, hints: Iterable[str] | None, rehash: bool, reparse: bool
+) -> DiskChanges:
+    """Compare the whole vault, or only what is at and under the paths in `hints`."""
+    selection = None
+    if hints is not None and not (rehash or reparse):
+        # A symlink's content changes with no event under its own name.
+        symlinks = index.column("select path from file where is_symlink")
+        selection = select_paths([*hints, *symlinks])
+    exclude = Globs(index.settings.exclude, "exclude")
+    if selection is not None:
+        rows = _selected_rows(index, selection)
+        known = {row.stamp for row in rows if row.stamp is not None}
+    elif rehash or reparse:
+        rows, known = [IndexedFile(*row) for row in index.db.execute(_ROWS)], set()
+    else:
+        stamps = "select json_group_array(stamp) from file where stamp is not null"
+        known = set(json.loads(index.db.execute(stamps).fetchone()[0]))
+    try:
+        entries = Scan(index.files, known, exclude).run(selection)
+    except OSError as error:
+        raise file_error("read the vault", index.root, error) from error
+    if index.path.is_relative_to(index.root):  # else each sync would find its own last write
+        own_files = {Path(p).relative_to(index.root).as_posix() for p in index_files(index.path)}
+        entries = [entry for entry in entries if entry.disk_path not in own_files]
+    if selection is not None:
+        rows = [row for row in rows if row.stamp is None or row.stamp in known]
+    elif not (rehash or reparse):
+        unseen = f"{_ROWS} where stamp is null or stamp in {LIST}"
+        rows = [IndexedFile(*row) for row in index.execute(unseen, known)]
+    if unsaved := index.files.unsaved:
+        paths = [nfc(path) for path in unsaved]
+        rows += map(IndexedFile._make, index.execute(f"{_ROWS} where path in {LIST}", paths))
+        entries = [entry for entry in entries if entry.disk_path not in unsaved]
+        entries += _unsaved_entries(index, exclude)
+    return _compare(index, entries, {row.path: row for row in rows}, reparse)
+
+
+def _unsaved_entries(index: Index, exclude: Globs) -> list[ScannedFile]:
+    """Return the unsaved files that the index would hold, with any new folders above them."""
+    entries = {}
+    for disk_path, data in index.files.unsaved.items():
+        path = nfc(disk_path)
+        if data is None or is_outside_index(path, "") or exclude.matches(path):
+            continue
+        entries[path] = ScannedFile(path, disk_path, file_kind(path), len(data), 0, None)
+        for folder in map(str, PurePosixPath(disk_path).parents):
+            if not index.files.exists(folder):
+                entries[nfc(folder)] = ScannedFile(nfc(folder), folder, "folder", 0, 0, None)
+    return list(entries.values())
+
+
+def _selected_rows(index: Index, selection: PathTree) -> list[IndexedFile]:
+    rows = [IndexedFile(*row) for row in index.db.execute(f"{_ROWS} where path = ?", (ROOT,))]
+    pending = [("", selection)]
+    while pending:
+        prefix, names = pending.pop()
+        for name, inside in names.items():
+            alike = index.db.execute(f"{_ROWS} where name_key = ?", (name_key(name),))
+            for row in map(IndexedFile._make, alike.fetchall()):
+                if fold(row.path) != prefix + name:
+                    continue
+                rows.append(row)
+                if row.kind == "folder" and inside is None:
+                    bounds = (row.path + "/", row.path + "0")  # `0` follows `/`
+                    below = index.db.execute(f"{_ROWS} where path > ? and path < ?", bounds)
+                    rows += map(IndexedFile._make, below)
+            if inside is not None:
+                pending.append((f"{prefix}{name}/", inside))
+    return rows
+
+
+def _compare(
+    index: Index, entries: list[ScannedFile], rows: dict[str, IndexedFile], reparse: bool
+) -> DiskChanges:
+    found = DiskChanges([], [], [], [], [])
+    for entry in sorted(entries):
+        row = rows.get(entry.path)
+        if row is None or row.kind != entry.kind:
+            found.added.append(entry)
+            continue
+        del rows[entry.path]
+        if entry.kind == "folder":
+            is_changed = row.stamp != entry.stamp
+        elif entry.kind == "attachment":
+            is_changed = False
+        elif reparse or row.size != entry.size:
+            is_changed = True
+        else:
+            digest = index.files.read_content(entry.disk_path, entry.problem).hash
+            is_changed = digest != row.hash
+            if digest.startswith("!"):
+                entry = entry._replace(stamp=None)
+        if is_changed:
+            found.changed.append((row, entry))
+        elif (row.size, row.mtime_ns) != (entry.size, entry.mtime_ns):
+            found.touched.append((row, entry))
+        elif row.stamp != entry.stamp or row.stamp is None:
+            found.restamped.append((row, entry))
+    found.removed.extend(rows.values())
+    return found

@@ -1,0 +1,164 @@
+"""Looking up files in the index: by the name that a person gives, by folder, and by role."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wikidb.dialects.names import ROOT, name_key, note_name, path_key, without_extension
+from wikidb.index.connection import LIST, Index
+from wikidb.markdown.syntax import whole_link
+from wikidb.model import CONFIG_FILE, VERSION, WikidbError
+from wikidb.text import as_indexed, did_you_mean, fold, nfc
+
+_MOST_LISTED = 5
+_SHORTLIST = 50  # names, since comparing every one with care takes seconds in a large vault
+
+
+_COUNTS = {
+    "notes": "select count(*) from notes",
+    "audited": "select count(*) from audited",
+    "attachments": "select count(*) from file where kind in ('attachment', 'canvas')",
+    "links": "select count(*) from links",
+    "tags": "select count(distinct tag) from tags",
+}
+
+
+class FileRole(NamedTuple):
+    kind: str
+    is_audited: bool
+    is_readable: bool
+
+    @property
+    def is_parsed(self) -> bool:
+        return self.kind in ("note", "canvas")
+
+
+def find_file(index: Index, typed: str) -> str:
+    """Return the note or attachment that a path, name, alias, title or link means."""
+    typed = as_indexed(typed).strip()
+    if os.path.isabs(typed) and index.files.contains(typed):
+        place = Path(os.path.realpath(os.path.dirname(typed)), os.path.basename(typed))
+        typed = as_indexed(os.path.relpath(place, index.root))
+    link = whole_link(typed)
+    found = (
+        _by_path(index, typed, is_folder=False)
+        or (link and _by_path(index, link.target, is_folder=False))
+        or _by_label(index, link.target if link else typed)
+    )
+    if found:
+        return _only(found, typed, "file")
+    names = index.column(
+        "select name from notes union all select alias from alias"
+        " union all select name from file where kind in ('attachment', 'canvas')"
+    )
+    hint = _hint(note_name(typed), names)
+    raise WikidbError(f"There is no note '{typed}'.{hint or ' `wikidb search` finds one.'}")
+
+
+def find_path(index: Index, typed: str, is_folder: bool | None = None) -> str | None:
+    """Return the file or folder at exactly this path, in whatever case it was typed."""
+    path = _clean(nfc(typed))
+    found = _with_name_of(index, path, is_folder)
+    return path if path in found else next((p for p in found if fold(p) == fold(path)), None)
+
+
+def find_folder(index: Index, typed: str) -> str:
+    """Return the folder that a path or a name means. The root is `.`, and '' stays ''."""
+    typed = as_indexed(typed).strip()
+    if typed in ("", ".", "./", "/"):
+        return typed and ROOT
+    if found := _by_path(index, typed, is_folder=True):
+        return _only(found, typed, "folder")
+    folders = index.column("select path from file where kind = 'folder' and path != '.'")
+    tops = ", ".join(sorted(path for path in folders if "/" not in path)[: _MOST_LISTED * 2])
+    hint = _hint(typed, folders) or f" The vault has {tops or 'none'}."
+    raise WikidbError(f"There is no folder '{typed}'.{hint}")
+
+
+def paths_under(index: Index, folder: str) -> set[str]:
+    """Return a path and all that is under it."""
+    sql = "select path from file where path > ? and path < ?"
+    return {folder, *index.column(sql, folder + "/", folder + "0")}  # `0` follows `/`
+
+
+def file_roles(index: Index, paths: Iterable[str | None]) -> dict[str, FileRole]:
+    """Return the role of each of these paths that is indexed."""
+    sql = f"select path, kind, is_audited, is_readable from file_roles where path in {LIST}"
+    return {path: FileRole(*role) for path, *role in index.execute(sql, set(paths))}
+
+
+def folders_on_disk(index: Index) -> set[str]:
+    """Return the real paths of the folders that hold the indexed files."""
+    folders = set()
+    for path, kind in index.execute(
+        "select path, kind from file where kind = 'folder' or is_symlink"
+    ):
+        real = os.path.realpath(index.root / index.disk_path(path))
+        folders.add(real if kind == "folder" else os.path.dirname(real))
+    return folders
+
+
+def _clean(typed: str) -> str:
+    return typed.replace("\\", "/").removeprefix("./").strip("/")
+
+
+def _with_name_of(index: Index, path: str, is_folder: bool | None) -> list[str]:
+    sql = (
+        "select path from file where name_key = ? and coalesce((kind = 'folder') = ?, 1) order by 1"
+    )
+    return index.column(sql, path_key(path), is_folder)
+
+
+def _by_path(index: Index, typed: str, is_folder: bool) -> list[str]:
+    """Return the closest kind of match: as spelt, in any case, then as the end of a path."""
+    path = _clean(typed)
+    alike = _with_name_of(index, path, is_folder)
+    for spell in (str, fold):
+        for form in (without_extension, str):
+            if found := [other for other in alike if spell(form(other)) == spell(path)]:
+                return found
+    ending = "/" + fold(path)
+    return [
+        p for p in alike if fold(p).endswith(ending) or fold(without_extension(p)).endswith(ending)
+    ]
+
+
+def _by_label(index: Index, label: str) -> list[str]:
+    sql = "select distinct path from {} join file on id = file_id where {} = ? order by path"
+    key = name_key(label)
+    aliased = index.column(sql.format("alias", "key"), key)
+    return aliased or index.column(sql.format("content", "title_key"), key)
+
+
+def _only(paths: list[str], typed: str, noun: str) -> str:
+    if len(paths) == 1:
+        return paths[0]
+    listed = ", ".join(paths[:_MOST_LISTED]) + ", …" * (len(paths) > _MOST_LISTED)
+    raise WikidbError(f"'{typed}' can mean {len(paths)} {noun}s: {listed}. Give its path.")
+
+
+def _hint(typed: str, names: list[str]) -> str:
+    from rapidfuzz import fuzz, process
+
+    near = process.extract(typed, names, scorer=fuzz.ratio, processor=fold, limit=_SHORTLIST)
+    return did_you_mean(typed, [name for name, *_ in near], 3, cutoff=0.65)
+
+
+def describe_index(index: Index) -> dict[str, Any]:
+    """Return where the vault, its config and its index are, and how much the index holds."""
+    settings, db = index.settings, index.db
+    with index.reading():
+        counts = {name: index.value(sql) for name, sql in _COUNTS.items()}
+    size = db.execute("select page_count * page_size from pragma_page_count, pragma_page_size")
+    return {
+        "vault": str(index.root),
+        "config": str(index.root / CONFIG_FILE) if settings.has_config_file else None,
+        "preset": settings.preset,
+        "index": str(index.path),
+        "index_bytes": size.fetchone()[0],
+        **counts,
+        "version": VERSION,
+        "sqlite": sqlite3.sqlite_version,
+    }

@@ -1,0 +1,113 @@
+"""The full-text table `search`, which is filled only when something reads it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wikidb.dialects.names import note_name
+from wikidb.index.connection import LIST, Index
+from wikidb.index.search_terms import pieces
+from wikidb.text import fold, nfc
+
+_REVISION, _ENCODING = "search:revision", "search:encoding"
+_NOTES_PER_TICK = 500
+
+_OUTDATED = """
+    select searched.file_id from searched
+    left join file on id = searched.file_id
+    left join content on content.file_id = id
+    where file.path is not searched.path or content.hash is not searched.hash or :everything
+"""
+_MISSING = """
+    select id, path, title, hash,
+        (select group_concat(alias, char(10)) from alias where file_id = id),
+        (select group_concat(text, char(10)) from field where file_id = id and key != 'title')
+    from file cross join content on file_id = id
+    where id in (select file_id from content except select file_id from searched) and kind = 'note'
+"""
+
+
+class Searched(NamedTuple):
+    """A note as the table holds it."""
+
+    path: str
+    title: str
+    body: str
+    body_line: int  # where the body starts in the file
+
+
+def refresh(index: Index) -> None:
+    """Index the notes that changed since the last time. With none, it takes no write lock."""
+    if index.meta(_REVISION) == index.revision:
+        return
+    db, encoding = index.db, str(index.settings.encoding)
+    with index.writing():
+        is_recoded = index.meta(_ENCODING) != encoding
+        outdated = db.execute(_OUTDATED, {"everything": is_recoded}).fetchall()
+        db.executemany("delete from search where rowid = ?", outdated)
+        db.executemany("delete from searched where file_id = ?", outdated)
+        missing, is_current = db.execute(_MISSING).fetchall(), True
+        for done, note in enumerate(missing, 1):
+            is_current &= _add(index, *note)
+            if done % _NOTES_PER_TICK == 0 or done == len(missing):
+                index.progress(done, len(missing))
+        index.set_meta(_ENCODING, encoding)
+        if is_current:
+            index.set_meta(_REVISION, index.revision)
+
+
+def best_matches(
+    index: Index, match: str, paths: set[str] | None, limit: int
+) -> list[tuple[Searched, float]]:
+    """Return the notes that best match an FTS5 query, with their scores: higher is better."""
+    # The plus keeps SQLite from running the search again for each note of the scope.
+    in_scope = "" if paths is None else f"and +rowid in (select id from file where path in {LIST})"
+    sql = (
+        f"select rowid, rank + 0 from search where search match ? {in_scope} order by 2, 1 limit ?"
+    )
+    best = index.execute(sql, match, *([] if paths is None else [paths]), limit).fetchall()
+    return [(_searched(index, file_id), -rank) for file_id, rank in best]
+
+
+def all_matches(index: Index, match: str) -> Iterator[Searched]:
+    """Yield the notes that match an FTS5 query, in the order of their paths."""
+    file_ids = index.column(
+        "select file_id from search cross join searched on file_id = search.rowid"
+        " where search match ? order by searched.path",
+        match,
+    )
+    return (_searched(index, file_id) for file_id in file_ids)
+
+
+def _searched(index: Index, file_id: int) -> Searched:
+    sql = (
+        "select search.path, title, body, body_line"
+        " from searched cross join search on search.rowid = file_id where file_id = ?"
+    )
+    return Searched(*index.execute(sql, file_id).fetchone())
+
+
+def _add(
+    index: Index,
+    file_id: int,
+    path: str,
+    title: str | None,
+    digest: str,
+    aliases: str | None,
+    values: str | None,
+) -> bool:
+    from wikidb.markdown.parse import split_note
+
+    file, name = index.read_file(path), note_name(path)
+    is_same = file is None or file.is_current
+    _, body, body_line = split_note(nfc(index.decode(file)))
+    title = nfc(title or name)
+    names = "\n".join(filter(None, ("" if fold(name) == fold(title) else name, aliases)))
+    columns = title, body.replace("\0", " "), nfc(names), nfc(values or "")
+    index.db.execute(
+        "insert into search (rowid, path, title, body, names, properties, pieces)"
+        " values (?, ?, ?, ?, ?, ?, ?)",
+        (file_id, path, *columns, pieces("\n".join(columns))),
+    )
+    source = file_id, path, digest if is_same else None, body_line
+    index.db.execute("insert into searched values (?, ?, ?, ?)", source)
+    return is_same

@@ -1,0 +1,122 @@
+"""What the folders and links show: templates, kinds of note, and the pages that list them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from wikidb.config.settings import Category, Settings
+from wikidb.dialects.names import ROOT, note_name, without_extension
+from wikidb.index.roles import Classifier
+from wikidb.text import fold
+
+Linkers = Mapping[str, set[str]]  # who links to each note
+
+FEWEST_NOTES = 5  # fewer show no habit
+_FEWEST_UNDER_ANY_NAME = 10  # for a page to pass for an index although it is not called one
+_MOST_CATEGORIES, _MOST_DEPTH = 30, 3
+
+_TEMPLATES = re.compile(r"[\W\d_]*(templates?|템플릿)")
+_DATE = re.compile(r"(19|20)\d\d(\D.*|\d{2,4})?|[\W\d_]+")
+_INDEX_NAME = re.compile(r"[\W\d_]*(index|contents|toc|색인|목차)")
+_LOG_NAME = re.compile(r"[\W\d_]*(log|로그)")
+_ENTRY_NAME = re.compile(r"(readme|home|agents|claude|gemini|contributing|changelog|license)")
+
+
+class Listing(NamedTuple):
+    page: str
+    gaps: int  # the notes that it leaves out
+
+
+def allowed_gaps(notes: int) -> int:
+    """How many exceptions are slips. With more, the rule is likely ours and not the vault's."""
+    return min(notes // 10, 10)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The innermost first."""
+    while path := dirname(path):
+        yield path
+
+
+def template_folders(notes: Collection[str]) -> list[str]:
+    folders = {folder for path in notes for folder in folders_above(path)}
+    named = {folder for folder in folders if _TEMPLATES.fullmatch(fold(basename(folder)))}
+    return sorted(folder for folder in named if named.isdisjoint(folders_above(folder)))
+
+
+def entry_pages(notes: Collection[str]) -> list[str]:
+    """Files at the top that are found by their name, and follow no rule of the notes."""
+    return [path for path in notes if _ENTRY_NAME.fullmatch(fold(without_extension(path)))]
+
+
+def group_by_folder(notes: Collection[str]) -> dict[str, list[str]]:
+    """The folders that are a kind of note, each with the notes that config would give it."""
+    sizes = Counter(_home(path) for path in notes)
+    large = [folder for folder, size in sizes.most_common() if size >= FEWEST_NOTES]
+    # The top would take in every stray folder, now and later, so it must be the vault's bulk.
+    chosen = [folder for folder in large if folder != ROOT or 2 * sizes[ROOT] > len(notes)]
+    return assign(notes, sorted({fold(f): f for f in chosen[:_MOST_CATEGORIES]}.values()))
+
+
+def assign(notes: Iterable[str], folders: Collection[str]) -> dict[str, list[str]]:
+    """Each folder with its notes, as wikidb gives them out: the innermost folder wins."""
+    groups: dict[str, list[str]] = {folder: [] for folder in folders}
+    classifier = Classifier(Settings(categories={folder: Category(folder) for folder in folders}))
+    for path in notes:
+        if folder := classifier.role(path, "note").category:
+            groups[folder].append(path)
+    return groups
+
+
+def _home(path: str) -> str:
+    """A note's folder, less the levels that only file it, such as those of `Daily/2025/03`."""
+    names: list[str] = []
+    for name in path.split("/")[:-1][:_MOST_DEPTH]:
+        folder = "/".join([*names, name])
+        if (names and _DATE.fullmatch(name)) or Category(folder).folders != (folder,):
+            break
+        names.append(name)
+    return "/".join(names) or ROOT
+
+
+def listing_page(folder: str, notes: list[str], linkers: Linkers) -> Listing | None:
+    """The page in or above a folder that links to nearly all its notes."""
+    nearby = {folder, *folders_above(folder), ""}
+    counts = Counter(page for path in notes for page in linkers[path] if dirname(page) in nearby)
+    members = set(notes)
+    candidates = []
+    for page, count in counts.items():
+        gaps = len(notes) - count - (page in members)
+        if is_named := _INDEX_NAME.fullmatch(fold(note_name(page))):
+            fits = gaps <= len(notes) // 4  # its name leaves less doubt of what it is for
+        else:
+            fits = count >= _FEWEST_UNDER_ANY_NAME and gaps <= allowed_gaps(len(notes))
+        if fits:
+            candidates.append((not is_named, gaps, page))
+    if not candidates:
+        return None
+    _, gaps, page = min(candidates)
+    return Listing(page, gaps)
+
+
+def named_index_pages(notes: Collection[str], linkers: Linkers) -> set[str]:
+    """Pages that are called an index and do list notes, with the log beside each."""
+    counts = Counter(page for pages in linkers.values() for page in pages)
+    listing = (page for page, count in counts.items() if count >= FEWEST_NOTES)
+    indexes = {page for page in listing if _INDEX_NAME.fullmatch(fold(note_name(page)))}
+    folders = set(map(dirname, indexes))
+    logs = (p for p in notes if dirname(p) in folders and _LOG_NAME.fullmatch(fold(note_name(p))))
+    return {*indexes, *logs}
+
+
+def unlinked_folders(notes: Collection[str], unlinked: Collection[str]) -> list[str]:
+    """Folders, such as a journal or an archive, in which a note with no backlink is the rule."""
+    sizes = Counter(map(_home, notes))
+    lonely = Counter(map(_home, unlinked))
+    mostly = {folder for folder, size in sizes.items() if 3 * lonely[folder] >= 2 * size}
+    # A pattern takes in subfolders, so those must agree.
+    mixed = {above for folder in sizes.keys() - mostly for above in folders_above(folder)}
+    found = {folder for folder in mostly - mixed - {ROOT} if sizes[folder] >= FEWEST_NOTES}
+    return sorted(folder for folder in found if found.isdisjoint(folders_above(folder)))

@@ -1,0 +1,209 @@
+"""Reading a note's body: its headings, block ids, tasks, HTML, links and tags."""
+
+import re
+from unicodedata import category
+
+from wikidb.markdown.document import Document, Heading, Link, Span, Tag
+from wikidb.markdown.inline_fields import read_inline_fields
+from wikidb.markdown.structure import Structure, covers, heading_text
+from wikidb.markdown.syntax import (
+    BLOCK_ID,
+    LIST_MARKER,
+    WIKILINK,
+    is_url,
+    split_destination,
+    split_wikilink,
+)
+from wikidb.text import nfc
+
+_BLOCK_ID = re.compile(rf"({BLOCK_ID})[ \t]*(?:\n|\Z)".encode())
+_CHECKBOX = re.compile(rb"\[([^\n\[\]\x80-\xff]|[\xc0-\xff][\x80-\xbf]+)\](?:[ \t]|$)", re.M)
+_ITEM_LEAD = re.compile(rf"[ \t>]*(?:{LIST_MARKER}[ \t]+)+".encode())
+_HTML_ID = re.compile(rb"""\s(?:id|name)=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
+_SUPPRESSION = re.compile(rb"<!--\s*wikidb:\s*ignore\b([^<>\n]*?)-->")
+
+
+def read_body(note: Document, body: Structure) -> None:
+    """Add a body's facts to the note."""
+    data = body.data
+    note.words = len(data.split())
+    if not note.words:
+        return
+    _read_headings(note, body)
+    if body.html:
+        _read_html(note, body)
+    if b"^" in data:
+        _read_block_ids(note, body)
+    _read_tasks(note, body)
+    _read_links(note, body)
+    _read_tags(note, body)
+    if b":" in body.visible and b"::" in body.visible:
+        read_inline_fields(note, body)
+
+
+def _read_headings(note: Document, body: Structure) -> None:
+    data = body.data
+    found = [
+        (start, body.line(start), level, heading_text(data[start:end].decode()))
+        for start, end, level in body.headings
+        if not body.is_commented(start) and not body.is_math_block(start)
+    ]
+    # Backwards, so that the end of each level's section is known on reaching its heading.
+    ends = [body.line(len(data) - 1)] * 7
+    for _, line, level, text in reversed(found):
+        note.headings.append(Heading(line, ends[level], level, text))
+        ends[level:] = [line - 1] * (7 - level)
+    note.headings.reverse()
+    if found and not data[: found[0][0]].strip():
+        note.opening_heading = note.headings[0]
+
+
+def _read_html(note: Document, body: Structure) -> None:
+    data = body.data
+    has_suppression = b"wikidb:" in data
+    for start, end in body.html:
+        if not data.startswith(b"<!--", start):
+            for match in _HTML_ID.finditer(data, start, end):
+                note.html_ids.append(b"".join(match.groups(b"")).decode())
+        if has_suppression:
+            for match in _SUPPRESSION.finditer(data, start, end):
+                line = body.line(match.start())
+                checks = match[1].decode().replace(",", " ").split() or ["*"]
+                note.suppressions += [(line, check) for check in checks]
+
+
+def _read_block_ids(note: Document, body: Structure) -> None:
+    for match in _BLOCK_ID.finditer(body.visible):
+        start = match.start()
+        is_power = body.data[start - 1 : start].isalnum()
+        # A list item's id stands on its first line, whatever follows in the item.
+        line_start = body.data.rfind(b"\n", 0, start) + 1
+        is_last = match.end() not in body.breaks or _ITEM_LEAD.match(body.data, line_start)
+        if is_last and not is_power:
+            note.blocks.append((body.line(start), match[1][1:].decode()))
+
+
+def _read_tasks(note: Document, body: Structure) -> None:
+    for match in _CHECKBOX.finditer(body.visible):
+        start = match.start()
+        if _ITEM_LEAD.fullmatch(body.lead(start) or b"") and not body.is_commented(start):
+            text = body.data[match.end() : body.line_end(start)].decode().strip()
+            note.tasks.append((body.line(start), match[1].decode(), text))
+
+
+_WIKILINK = re.compile(WIKILINK.encode())
+_BRACKET, _BACKSLASH, _BANG = b"[\\!"
+_CITATION = re.compile(rb"\[\[\d+\]\]\((?:https?:|#)")  # `[[1]](https://…)`, as on GitHub
+_BARE_URL = re.compile(rb"https?://[^\s<>\x01\"`|]+")
+
+
+def _read_links(note: Document, body: Structure) -> None:
+    """Add the links in order, and blank them out: what they hold is no tag."""
+    first = len(note.links)
+    wikilinks = _read_wikilinks(note, body)
+    urls: list[tuple[int, str]] = []
+    spans = list(wikilinks)
+    for start, end, embed, destination in body.links:
+        if body.is_math_block(start) or (wikilinks and covers(wikilinks, start + embed)):
+            continue
+        spans.append((start, end))
+        if is_url(destination):
+            urls.append((start, destination))
+        elif "[[" not in destination and "{{" not in destination:  # a site generator fills that in
+            target, anchor = split_destination(destination)
+            if target or anchor:
+                place = *body.locate(start), *body.locate(end)
+                label = _label(body.data[start + embed : end])
+                commented = body.is_commented(start)
+                link = Link(*place, "markdown", embed, target, anchor, label, None, commented)
+                note.links.append(link)
+    if wikilinks and len(spans) > len(wikilinks):
+        note.links[first:] = sorted(note.links[first:], key=lambda link: (link.line, link.col))
+    for start, end in spans:
+        body.blank(start, end)
+    if b":" in body.visible:
+        bare = _BARE_URL.finditer(body.visible)
+        urls = sorted(urls + [(match.start(), _trim_url(match[0].decode())) for match in bare])
+    note.urls += [(body.line(at), url) for at, url in urls if not body.is_commented(at)]
+
+
+def _read_wikilinks(note: Document, body: Structure) -> list[Span]:
+    data, spans = body.data, []
+    for match in _WIKILINK.finditer(data):
+        start, end = match.span()
+        inside = match[1].decode()
+        if inside[:1] == "[" and "]" not in inside:  # `[[[a]]]` is a link in brackets
+            start, inside = start + 1, inside[1:]
+        before = data[start - 1] if start else 0
+        if body.visible[start] != _BRACKET or (before == _BACKSLASH and body.is_escaped(start)):
+            continue
+        target, anchor, label = split_wikilink(inside)
+        if not (target or anchor) or (target.isdigit() and _CITATION.match(data, start)):
+            continue
+        embed = 1 if before == _BANG else 0
+        start -= embed
+        line, col = body.locate(start)
+        end_col, commented = col + embed + len(inside) + len("[[]]"), body.is_commented(start)
+        note.links.append(
+            Link(
+                line, col, line, end_col, "wikilink", embed, target, anchor, label, None, commented
+            )
+        )
+        spans.append((start, end))
+    return spans
+
+
+def _label(source: bytes) -> str:
+    end = source.rfind(b"](") if source.endswith(b")") else source.rfind(b"][")
+    return source[1:end].decode()
+
+
+def _trim_url(url: str) -> str:
+    """Leave out the punctuation of the sentence around a bare URL."""
+    url = url.rstrip(".,;:!?*_~']")
+    if url.count(")") > url.count("("):
+        url = url[: url.rindex(")")].rstrip(".,;:!?")
+    return url
+
+
+_CANDIDATE = re.compile(rb"#([A-Za-z0-9_/\x80-\xff-]+)")
+_EMPHASIS = "*_~="
+_EMOJI_CATEGORIES = ("So", "Sk")
+_JOINERS = "\u200c\u200d"
+
+
+def _read_tags(note: Document, body: Structure) -> None:
+    for match in _CANDIDATE.finditer(body.visible):
+        start = match.start()
+        before = body.visible[max(0, start - 12) : start].decode(errors="ignore")
+        unmarked = before.rstrip(_EMPHASIS)
+        if not (
+            not unmarked
+            or unmarked[-1].isspace()
+            or (before[-2:-1] == "\\" and before[-1] in "[]")  # an escape ends a run of text
+            or (unmarked[-1] == ">" and body.opens_line(start))
+            or (unmarked[-1] == "|" and covers(body.tables, start))
+        ):
+            continue
+        tag = _leading_tag(match[1].decode())
+        if "_" in before[len(unmarked) :]:
+            tag = tag.rstrip("_")
+        if tag and not tag.isdigit():
+            line, col = body.locate(start)
+            end_col, commented = col + 1 + len(tag), body.is_commented(start)
+            note.tags.append(Tag(line, col, line, end_col, nfc(tag), "body", commented))
+
+
+def _leading_tag(text: str) -> str:
+    if text.isascii():
+        return text
+    if category(text[0])[0] == "M":  # the keycap emoji is `#` and two marks
+        return ""
+    for index, character in enumerate(text):
+        kind = category(character)
+        if character.isascii() or kind[0] in "LMN" or kind in _EMOJI_CATEGORIES:
+            continue
+        is_new_emoji = kind == "Cn" and character >= "\U0001f000"
+        if not is_new_emoji and character not in _JOINERS:
+            return text[:index]
+    return text

@@ -1,0 +1,200 @@
+"""YAML nodes to fields, and to the links, tags and aliases among them."""
+
+import re
+from typing import Any
+
+import yaml
+
+from wikidb.files.encoding import Unreadable
+from wikidb.markdown import yaml_fixes
+from wikidb.markdown.document import Document, Field, Link, Problem, Range, Tag, Value
+from wikidb.markdown.syntax import whole_link
+from wikidb.markdown.yaml_reader import MAX_DEPTH, TOO_DEEP, PlainEntry, typed
+from wikidb.text import nfc
+
+FIRST_LINE = 2  # of the block, after the opening fence
+
+# What a block may expand to, in characters: aliases can make a small one enormous.
+_BASE_BUDGET, _BUDGET_PER_CHARACTER, _COST_PER_NODE = 1_000_000, 32, 16
+
+# Not `[[1, 2]]` or `[["a"]]`, which are nested lists on purpose.
+_BARE_LINK = re.compile(r"\[\[(?![\"'{]|[-\d. ]*,[-\d., ]*\]\])[^\[\]]+\]\]")
+_AS_WRITTEN = "|"  # the style of a list or a mapping that is taken for text
+_TAG_SEPARATOR = re.compile(r"[,\s]+")
+
+
+class FieldReader:
+    """Adds the fields of one frontmatter block to a note."""
+
+    def __init__(self, note: Document, block: str) -> None:
+        self.note = note
+        self.lines = block.split("\n")
+        self.budget = _BASE_BUDGET + _BUDGET_PER_CHARACTER * len(block)
+        self.duplicate: tuple[int, str] | None = None
+        self._offset = 0
+        self._suspects: dict[str, tuple[str, dict[int, str]]] = {}
+
+    def read(self, root: yaml.MappingNode, offset: int = 0) -> dict[str, Any]:
+        """Index a mapping that starts `offset` lines into the block, and return it as data."""
+        self._offset = offset
+        return self._mapping(root, "", None, 1)
+
+    def read_plain(self, entries: list[PlainEntry]) -> dict[str, Any]:
+        """Index the entries of a plain block, and return them as data."""
+        data = {}
+        for key, is_list, scalars in entries:
+            values = []
+            for position, (number, (text, col, end_col, quote)) in enumerate(scalars):
+                line = number + FIRST_LINE
+                place = line, col, line, end_col
+                values.append(self._index(key, position if is_list else None, text, place, quote))
+            data[key] = values if is_list else values[0]
+        return data
+
+    def suspects(self) -> list[Problem]:
+        """One problem for each key whose intent Obsidian would miss."""
+        problems = []
+        for key, (cause, fixed) in self._suspects.items():
+            edits = tuple(e for e in fixed.items() if e[1] != self.lines[e[0] - FIRST_LINE])
+            text = "\n".join(line for _, line in edits) or None
+            is_sure = len(edits) == len(fixed) and cause != "spaced-tags"
+            problems.append(
+                Problem("suspect", min(fixed), key, cause, text, edits if is_sure else ())
+            )
+        return problems
+
+    def _mapping(self, node: Any, prefix: str, position: int | None, depth: int) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            name = key_node.value if type(key_node.value) is str else self._source(key_node)
+            if name in data and not self.duplicate:
+                self.duplicate = self._line(key_node), name
+            data[name] = self._value(value_node, prefix + name, position, depth)
+        return data
+
+    def _value(self, node: Any, key: str, position: int | None, depth: int) -> Any:
+        content = node.value
+        self.budget -= _COST_PER_NODE + len(key) + len(content)
+        if self.budget < 0:
+            raise Unreadable("the aliases in its frontmatter expand past the limit")
+        if type(content) is str:
+            return self._scalar(node, content, key, position, node.style)
+        if node.flow_style:
+            source = self._source(node)
+            if source.startswith("{{"):  # a template's placeholder
+                return self._scalar(node, source, key, position, _AS_WRITTEN)
+            if source.startswith("[[") and _BARE_LINK.fullmatch(source):
+                self._suspect_bare_link(node, key)
+                return self._scalar(node, source, key, position, _AS_WRITTEN)
+        if depth >= MAX_DEPTH:
+            raise Unreadable(TOO_DEEP)
+        if not content:
+            self._scalar(node, "", key, position, "")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, key + ".", position, depth + 1)
+        return [self._value(item, key, index, depth + 1) for index, item in enumerate(content)]
+
+    def _scalar(self, node: Any, text: str, key: str, position: int | None, style: str) -> Any:
+        start, end, line = node.start_mark, node.end_mark, self._line(node)
+        place = line, start.column + 1, line + end.line - start.line, end.column + 1
+        return self._index(key, position, text, place, style)
+
+    def _index(self, key: str, position: int | None, text: str, place: Range, style: str) -> Any:
+        """Add one value, and return it as data. `style` is its quote, or empty if it is bare."""
+        note = self.note
+        line, col, end_line, end_col = place
+        value: Value
+        value, kind = (text, "text") if style else typed(text)
+        if kind != "text" and self.lines[line - FIRST_LINE].startswith("!!str", col - 1):
+            value, kind = text, "text"
+        link = None
+        if kind == "text":
+            if "](" in text or "]]" in text:
+                parts = whole_link(text)
+                if parts and parts.kind == "url":
+                    note.urls.append((line, parts.target))
+                elif parts:
+                    link, kind, text = len(note.links), "link", parts.target
+                    quote = style in ("'", '"')
+                    inside = line, col + quote, end_line, end_col - quote
+                    note.links.append(Link._make((*inside, *parts, key, 0)))
+            elif text.startswith(("http://", "https://")) and " " not in text:
+                note.urls.append((line, text))
+        role = key.lower()
+        if role == "tags":
+            value, text, kind = self._tags(key, value, text, kind, position, place)
+        elif kind != "null" and text.strip():
+            if role == "aliases":
+                note.aliases.append((line, text.strip()))
+            elif role == "title" and position is None:
+                note.title = note.title or text.strip()
+            elif role == "wikidb-ignore":
+                note.suppressions += [(None, check) for check in _TAG_SEPARATOR.split(text)]
+        written = None if kind == "null" else text
+        note.fields.append(Field(*place, key, value, written, kind, position, link))
+        return bool(value) if kind == "boolean" else value
+
+    def _tags(
+        self,
+        key: str,
+        value: Value,
+        text: str,
+        kind: str,
+        position: int | None,
+        place: Range,
+    ) -> tuple[Value, str, str]:
+        """Index the tags in one value, and return the value as it was meant."""
+        line, col = place[:2]
+        names = [text]
+        if kind == "null":
+            lead, rest = yaml_fixes.split_line(self.lines[line - FIRST_LINE])
+            names = yaml_fixes.hash_tags(rest) or []
+            if names:
+                value, text, kind = rest, rest, "text"
+                self._suspect_tags(key, "hash-tag", line, lead, names, position)
+        elif kind == "link" or "{{" in text or "<%" in text:
+            names = []
+        elif "," in text or (position is None and " " in text.strip()):
+            pieces = text.split(",") if "," in text else text.split()
+            names = [name for piece in pieces if (name := piece.strip().lstrip("#"))]
+            lead, rest = yaml_fixes.split_line(self.lines[line - FIRST_LINE])
+            cause = "joined-tags" if "," in text or text.startswith("#") else "spaced-tags"
+            is_whole_value = rest.strip("\"'") == text
+            self._suspect_tags(key, cause, line, lead if is_whole_value else "", names, position)
+        source, end = self.lines[line - FIRST_LINE], col - 1
+        for name in names:
+            tag = name.strip().removeprefix("#")
+            own = place  # of a tag that is escaped, or on a later line
+            if (start := source.find(tag, end)) >= 0:
+                end = start + len(tag)
+                own = line, start + 1 - source.endswith("#", 0, start), line, end + 1
+            if tag and not tag.isdigit():
+                self.note.tags.append(Tag(*own, nfc(tag), "frontmatter"))
+        return value, text, kind
+
+    def _suspect_tags(
+        self, key: str, cause: str, line: int, lead: str, names: list[str], position: int | None
+    ) -> None:
+        if not lead.strip():
+            fixed = self.lines[line - FIRST_LINE]
+        elif position is None:
+            fixed = lead + yaml_fixes.flow_list(names)
+        else:
+            fixed = "\n".join(lead + yaml_fixes.flow_list([name])[1:-1] for name in names)
+        self._suspects.setdefault(key, (cause, {}))[1][line] = fixed
+
+    def _suspect_bare_link(self, node: yaml.Node, key: str) -> None:
+        line = self._line(node)
+        fixed = self._suspects.setdefault(key, ("unquoted-link", {}))[1]
+        if line not in fixed:
+            fixed[line] = yaml_fixes.quote_links(self.lines[line - FIRST_LINE])
+
+    def _line(self, node: Any) -> int:
+        return int(node.start_mark.line) + self._offset + FIRST_LINE
+
+    def _source(self, node: Any) -> str:
+        """A node's own text, as far as its first line goes."""
+        start, end = node.start_mark, node.end_mark
+        stop = end.column if end.line == start.line else None
+        source: str = self.lines[start.line + self._offset][start.column : stop]
+        return source

@@ -1,0 +1,55 @@
+"""Which headings open a Parent or a Cluster section."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from wikidb.markdown.document import Document, Heading
+from wikidb.markdown.syntax import BLOCK_ID
+from wikidb.text import fold
+
+_SEPARATOR = re.compile(r"[/:：()\[\]{}（）【】]|\s[-–—|·]+\s")
+# What a reader does not see: comments, HTML tags, a link's destination and a block id.
+_UNSEEN = re.compile(rf"%%[^%]*%%|<[!/A-Za-z][^<>]*>|(?<=\])\([^()]*\)|\s{BLOCK_ID}$")
+_EMOJI = re.compile(".\ufe0f")  # some are letters or digits to `\w`
+_NUMBERING = re.compile(r"^\W*(?:[ivx]+|[a-z가나다라마바사])[.)][*_]*\s")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def section_name(text: str) -> str:
+    """A heading or a part of one without its case, numbering, emphasis and emoji."""
+    words = _WORD.findall(_NUMBERING.sub("", _EMOJI.sub("", fold(text))))
+    first = next((index for index, word in enumerate(words) if not word.isnumeric()), len(words))
+    return " ".join(words[first:])
+
+
+@lru_cache(maxsize=4096)
+def heading_parts(text: str) -> tuple[str, ...]:
+    parts = _SEPARATOR.split(_UNSEEN.sub("", text))
+    return tuple(name for part in parts if (name := section_name(part)))
+
+
+def section_roles(parent: Iterable[str], cluster: Iterable[str]) -> dict[str, str]:
+    """Map the configured headings, as `section_name` gives them, to their roles."""
+    roles = dict.fromkeys(map(section_name, cluster), "cluster")
+    return roles | dict.fromkeys(map(section_name, parent), "parent")
+
+
+def find_sections(note: Document, name: str, roles: Mapping[str, str]) -> list[tuple[str, Heading]]:
+    """Return each section's role and heading. `roles` comes from `section_roles`."""
+    sections = []
+    for heading in note.headings:
+        if heading is note.opening_heading and _is_title(heading, note, name, roles):
+            continue
+        for part in heading_parts(heading.text):
+            if part in roles:
+                sections.append((roles[part], heading))
+                break
+    return sections
+
+
+def _is_title(heading: Heading, note: Document, name: str, roles: Mapping[str, str]) -> bool:
+    if heading.text == note.title or fold(heading.text) == fold(name):
+        return True
+    # Under another `title`, a bare `# Parent` is a section but `# Cluster: setup` is not.
+    return heading.level == 1 and not all(part in roles for part in heading_parts(heading.text))

@@ -1,0 +1,265 @@
+"""Every message of the reports, in English and in Korean. A check's own are in its SQL header."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+_SLOT = re.compile(r"`\{(\w+)\}`|\{(\w+)\}")
+_MOST_NAMES = 20
+
+
+class Quoting(NamedTuple):
+    """How a format writes users' text into a message."""
+
+    code: Callable[[str], str] = "`{}`".format  # for a slot in backticks
+    text: Callable[[str], str] = str
+
+
+PLAIN = Quoting()
+
+
+class Message(NamedTuple):
+    """A template, and the values for its `{slots}`."""
+
+    template: str
+    values: Mapping[str, Any]
+    key: str | None = None  # in the catalogue
+
+    def render(self, quoting: Quoting = PLAIN) -> str:
+        def fill(slot: re.Match[str]) -> str:
+            value = self.values.get(slot[1] or slot[2])
+            items = value if isinstance(value, list) else ["" if value is None else value]
+            return ", ".join(map(quoting.code if slot[1] else quoting.text, map(str, items)))
+
+        return _SLOT.sub(fill, self.template)
+
+    def translated(self, lang: str) -> "Message":
+        return self._replace(template=label(self.key, lang)) if self.key else self
+
+
+def label(key: str, lang: str) -> str:
+    """Return a key's text. A key that has none, such as a user's column, stands for itself."""
+    return CATALOGUE[key][lang == "ko"] if key in CATALOGUE else key
+
+
+def message(key: str, lang: str, **values: Any) -> Message:
+    """Return a message from the catalogue, with its numbers grouped and its lists cut short."""
+    for name, value in values.items():
+        if isinstance(value, int):
+            values[name] = f"{value:,}"
+        elif isinstance(value, list) and len(value) > _MOST_NAMES:
+            values[name] = [*value[:_MOST_NAMES], "…"]
+    return Message(CATALOGUE[key][lang == "ko"], values, key)
+
+
+CATALOGUE = {
+    "try": ("try", "제안"),
+    "counted": ("(--select {} lists them)", "(목록: --select {})"),
+    "totals": ("{findings} in {notes}", "{notes}에서 {findings}"),
+    "n-finding": ("{:,} finding", "{:,}건 발견"),
+    "n-findings": ("{:,} findings", "{:,}건 발견"),
+    "n-note": ("{:,} note", "노트 {:,}개"),
+    "n-notes": ("{:,} notes", "노트 {:,}개"),
+    # Columns
+    "check": ("Check", "검사"),
+    "count": ("Count", "건수"),
+    "severity": ("Severity", "심각도"),
+    "file": ("File", "파일"),
+    "source": ("Source", "원본 파일"),
+    "hub": ("Hub", "허브"),
+    "child": ("Child", "하위 노트"),
+    "parent_link": ("The child's parent", "하위 노트의 상위 링크"),
+    "link": ("Link", "링크"),
+    "tag": ("Tag", "태그"),
+    "category": ("Category", "카테고리"),
+    "fields": ("Missing fields", "누락된 필드"),
+    "message": ("Reason", "사유"),
+    "suggestion": ("Suggestion", "제안"),
+    # One note in depth
+    "in-depth": ("The note in depth", "노트 상세"),
+    "all-fields": ("Fields", "필드"),
+    "parents": ("Parents", "상위 노트"),
+    "children": ("Children", "하위 노트"),
+    "links": ("Links", "나가는 링크"),
+    "backlinks": ("Backlinks", "들어오는 링크"),
+    # The Markdown report
+    "reason": ("Reason", "사유"),
+    "rule": ("Rule", "규칙"),
+    "remedy": ("Remedy", "조치"),
+    "none": ("None found.", "해당 사항이 없습니다."),
+    "not-run": ("Not run.", "실행하지 않았습니다."),
+    "info-only": (
+        "Findings at the level info are only counted. `--select` lists them.",
+        "info 수준의 항목은 건수만 표시했습니다. 목록은 `--select`로 볼 수 있습니다.",
+    ),
+    "actions": ("Recommended actions", "권고 조치"),
+    "pressing": ("Most pressing", "먼저 고칠 것"),
+    "quick-wins": ("Quick wins", "바로 고칠 수 있는 것"),
+    "missed-by": ("{:,} notes link to it", "노트 {:,}개가 이 링크를 씁니다"),
+    "more": ("and {:,} more, in the tables above", "그 밖의 {:,}건은 위 표에 있습니다"),
+    "nothing-to-do": ("Nothing needs fixing.", "고칠 것이 없습니다."),
+    "nothing-pressing": (
+        "Nothing is pressing. Work through the tables above.",
+        "급한 항목은 없습니다. 위 표의 항목을 차례로 고치세요.",
+    ),
+    # A report's notes
+    "note.preset-config": (
+        "Preset `{preset}`, as wikidb.toml says.",
+        "wikidb.toml에 지정된 `{preset}` 프리셋을 적용했습니다.",
+    ),
+    "note.preset-option": (
+        "Preset `{preset}`, as --preset says.",
+        "--preset으로 지정한 `{preset}` 프리셋을 적용했습니다.",
+    ),
+    "note.preset-detected": (
+        "Preset `{preset}`, because there is no wikidb.toml and `{detect}` exists.",
+        "wikidb.toml이 없고 `{detect}` 파일이 있어서 `{preset}` 프리셋을 적용했습니다.",
+    ),
+    "note.preset-none": ("No preset applies.", "프리셋은 적용하지 않았습니다."),
+    "note.scope": (
+        "Scope `{scope}`. Links were resolved against the whole vault.",
+        "검사 범위는 `{scope}`입니다. 링크 대상은 볼트 전체에서 찾았습니다.",
+    ),
+    "note.skipped": ("Skipped, as no note: `{names}`.", "노트가 아니어서 건너뛴 파일: `{names}`."),
+    "note.named": (
+        "Not audited, so given the general checks only: `{names}`.",
+        "감사 대상이 아니어서 일반 검사만 한 노트: `{names}`.",
+    ),
+    "note.idle": (
+        "Not run, as config describes nothing for them: `{names}`.",
+        "설정에 해당 규칙이 없어서 실행하지 않은 검사: `{names}`.",
+    ),
+    "note.left-out": (
+        "Not selected, or off: `{names}`.",
+        "선택하지 않았거나 꺼 둔 검사: `{names}`.",
+    ),
+    "note.exempt": (
+        "Notes that are link targets only (templates, ignored or outside `audit`): {count}.",
+        "노트 {count}개는 템플릿이거나 감사 범위 밖이어서 링크 대상으로만 썼습니다.",
+    ),
+    "note.roots": (
+        "Exempt from linking up: the category `{names}`.",
+        "상위 링크가 필요 없는 카테고리: `{names}`.",
+    ),
+    "note.suppressed": (
+        "Notes that silence a check with a comment or `wikidb-ignore`: {count}.",
+        "노트 {count}개는 주석이나 `wikidb-ignore`로 일부 검사를 껐습니다.",
+    ),
+    "note.read": ("Rules that were read: `{names}`.", "읽어서 적용한 규칙 파일: `{names}`."),
+    "note.unread": (
+        "Rules that were not interpreted, as config stands for them: `{names}`.",
+        "해석하지 않은 규칙 파일(설정이 이를 대신합니다): `{names}`.",
+    ),
+    "note.baseline": (
+        "Findings that the baseline accepts: {total}. Now fixed: {fixed}. "
+        "`--no-baseline` shows the rest.",
+        "기준선이 허용한 {total}건 가운데 {fixed}건이 해결되었습니다. "
+        "나머지는 `--no-baseline`으로 볼 수 있습니다.",
+    ),
+    "note.baseline-fixed": (
+        "Findings that the baseline accepts: {total}. Now fixed: {fixed}. "
+        "`--write-baseline` drops those, and `--no-baseline` shows the rest.",
+        "기준선이 허용한 {total}건 가운데 {fixed}건이 해결되었습니다. 해결된 항목은 "
+        "`--write-baseline`으로 지우고, 나머지는 `--no-baseline`으로 볼 수 있습니다.",
+    ),
+    "note.baseline-written": (
+        "Wrote `{file}`. Findings that it accepts: {total} ({added} added, {dropped} dropped).",
+        "`{file}`에 저장했습니다. 허용한 항목: {total}건(추가 {added}건, 삭제 {dropped}건).",
+    ),
+    "note.since": (
+        "Findings left out as they were there at `{revision}`: {remaining}. Fixed since: {fixed}.",
+        "`{revision}`에 이미 있던 {remaining}건은 제외했습니다. 그 뒤로 해결된 항목: {fixed}건.",
+    ),
+    "note.since-empty": (
+        "This folder had no notes at `{revision}`, so every finding is new.",
+        "`{revision}`에는 이 폴더에 노트가 없어서 모든 항목을 새 항목으로 봅니다.",
+    ),
+    "note.since-config": (
+        "The config at `{revision}` cannot be used, so today's stood in for it.",
+        "`{revision}`의 설정을 쓸 수 없어서 현재 설정을 대신 적용했습니다.",
+    ),
+    "note.repaired": (
+        "Findings that the patch repairs: {count} of {total}. Files that it changes: {files}.",
+        "패치는 {total}건 가운데 {count}건을 고치며, 파일 {files}개를 바꿉니다.",
+    ),
+    "note.unrepaired": (
+        "Left out of the patch, as a repair could not be made safely: `{names}`.",
+        "안전하게 고칠 수 없어 패치에서 뺀 항목이 있는 파일: `{names}`.",
+    ),
+    "note.invalid": (
+        "Notes whose invalid frontmatter may hide a missing field: {count}.",
+        "노트 {count}개는 frontmatter에 오류가 있어 필드 누락 여부를 판단하지 않았습니다.",
+    ),
+    "note.unreadable": (
+        "Possible false alarm: the links in unreadable files ({count}) are unknown.",
+        "오탐 가능성: 읽지 못한 파일 {count}개에 있는 링크는 반영되지 않았습니다.",
+    ),
+    "note.unwritten": (
+        "Possible false alarm: a link to a note that is yet to be written counts as broken.",
+        "오탐 가능성: 아직 쓰지 않은 노트를 미리 링크한 경우도 깨진 링크로 집계됩니다.",
+    ),
+    "note.vocabulary": (
+        "Possible false alarm: only {count} tags were understood from the taxonomy. "
+        '`wikidb query "select * from vocabulary"` lists them.',
+        "오탐 가능성: 분류 체계에서 읽어 낸 태그는 {count}개입니다. "
+        '`wikidb query "select * from vocabulary"`로 확인할 수 있습니다.',
+    ),
+    # The HTML page. `{}` is the first value and `{1}` the second. The last chooses in `one|many`.
+    "page.needs-script": (
+        "Open this file in a browser, with JavaScript on, to see the whole report.",
+        "전체 보고서를 보려면 JavaScript를 켠 브라우저에서 이 파일을 여세요.",
+    ),
+    # The head of the page
+    "page.report": ("wikidb report", "wikidb 보고서"),
+    "page.other-language": ("한국어", "English"),
+    "page.light": ("Light", "밝게"),
+    "page.dark": ("Dark", "어둡게"),
+    "page.PASS": ("Pass", "통과"),
+    "page.NEEDS_FIX": ("Needs fixing", "수정 필요"),
+    "page.BLOCKED": ("Blocked", "검사 불가"),
+    "page.blocked": ("The checks could not run", "검사를 실행하지 못했습니다"),
+    "page.findings": ("{} finding|{} findings", "{}건 발견"),
+    "page.in-files": ("{} in {1} file|{} in {1} files", "파일 {1}개에서 {}"),
+    "page.nothing-found": ("Nothing to report", "보고할 항목이 없습니다"),
+    "page.scanned": ("{} note checked|{} notes checked", "노트 {}개 검사"),
+    "page.scope": ("Scope: {}", "범위: {}"),
+    "page.high": ("High", "높음"),
+    "page.medium": ("Medium", "보통"),
+    "page.low": ("Low", "낮음"),
+    "page.info": ("Info", "참고"),
+    # Filters
+    "page.filters": ("Checks and folders", "검사와 폴더"),
+    "page.by-check": ("By check", "검사별"),
+    "page.by-folder": ("By folder", "폴더별"),
+    "page.top-folder": ("Top of the vault", "볼트 최상위"),
+    "page.passed": ("{} check passed|{} checks passed", "통과한 검사 {}개"),
+    "page.search": ("Search paths, messages and lines", "경로, 메시지, 원문 검색"),
+    "page.sort": ("Order", "정렬"),
+    "page.by-severity": ("Most severe first", "심각도순"),
+    "page.by-count": ("Most findings first", "건수순"),
+    "page.by-path": ("By path", "경로순"),
+    "page.all-severities": ("Info included", "참고 항목 포함"),
+    "page.remove": ("Remove the filter {}", "{} 필터 해제"),
+    "page.clear": ("Clear filters", "필터 모두 해제"),
+    "page.show-info": (
+        "Also show {} info finding|Also show {} info findings",
+        "참고 항목 {}건 더 보기",
+    ),
+    "page.more": ("Show more ({} left)", "더 보기({}개 남음)"),
+    # Findings
+    "page.view-findings": ("Findings", "발견 항목"),
+    "page.no-match": ("Nothing matches these filters.", "조건에 맞는 항목이 없습니다."),
+    "page.open": ("Open in Obsidian", "Obsidian에서 열기"),
+    "page.copy": ("Copy", "복사"),
+    "page.copied": ("Copied", "복사됨"),
+    "page.why": ("Why", "이유"),
+    # The tree
+    "page.view-tree": ("Hub tree", "허브 트리"),
+    "page.only-faults": ("Only branches with findings", "발견 항목이 있는 가지만"),
+    "page.child-count": ("{} child|{} children", "하위 {}개"),
+    "page.below": ("findings below", "하위에 항목 있음"),
+    "page.cycle": ("↻ cycle", "↻ 순환"),
+    "page.on-parent": ("Reported on its parent", "상위 노트에 보고된 항목"),
+    "page.outside": ("Outside the tree", "트리 밖의 노트"),
+    "page.about": ("About this run", "이번 검사에 대하여"),
+}

@@ -1,1 +1,0 @@
-"""Bytes to facts. Pure: no disk, no SQL, and no content makes `parse_file` raise."""

@@ -1,0 +1,239 @@
+"""Reasons not to merge a pair that looks alike. A wrong merge loses a rule, so one is enough."""
+
+from collections.abc import Callable
+
+from wikidb.reconcile.similarity.pair import Pair, quoted
+from wikidb.reconcile.similarity.statement import Statement
+from wikidb.reconcile.similarity.words import Word
+
+Doubt = Callable[[Pair], str | None]
+
+
+def doubt_in_meaning(pair: Pair) -> str | None:
+    """A difference that no model may overrule."""
+    return _first(
+        pair,
+        _polarity,
+        _force,
+        _limits,
+        _direction,
+        _narrowed_ban,
+        _turning_words,
+        _scope,
+        _code_case,
+        _persons,
+        _judgement,
+    )
+
+
+def doubt_in_wording(pair: Pair) -> str | None:
+    """A difference that the word lists cannot see through, and a model might."""
+    return _first(
+        pair, _own_words, _other_thing, _verbs, _double_negation, _word_order, _crossed_parts
+    )
+
+
+def _first(pair: Pair, *doubts: Doubt) -> str | None:
+    return next((reason for doubt in doubts if (reason := doubt(pair))), None)
+
+
+def _is_prohibition(statement: Statement) -> bool:
+    return all(word.is_negative for word in statement.terms.values() if word.scope == "main")
+
+
+def _polarity(pair: Pair) -> str | None:
+    short, long = pair.negated()
+    if short != long or (
+        pair.missing and _is_prohibition(pair.short) != _is_prohibition(pair.long)
+    ):
+        return "one is against something that the other is for"
+    return None
+
+
+def _force(pair: Pair) -> str | None:
+    if pair.only_one_has("permit"):
+        return "one allows what the other asks for"
+    is_mixed = pair.only_one_has("hedge") and pair.only_one_has("strong")
+    if is_mixed and ("hedge" in pair.short.kinds) != ("strong" in pair.short.kinds):
+        return "one insists where the other advises"
+    is_choice = pair.only_one_has("or") and not pair.negated()[0]
+    return "one offers an alternative" if is_choice else None
+
+
+def _limits(pair: Pair) -> str | None:
+    if limits := pair.short.limits ^ pair.long.limits:
+        return f"one is limited by '{min(limits)}'"
+    return None
+
+
+def _direction(pair: Pair) -> str | None:
+    if pair.swaps_roles() or pair.swaps_order():
+        return "the same words have changed places"
+    for a, b in pair.shared:
+        roles = {a.role, b.role}
+        if roles in ({"from", "to"}, {"from", "with"}, {"from", "for"}, {"by", "for"}):
+            return f"'{a.text}' plays another part in each"
+        if roles == {"subject", "to"} or (roles == {"subject", "object"} and pair.short.verb):
+            return f"'{a.text}' acts in one, and is acted on in the other"
+        if roles == {"by", "to"} and a.kind == "value":
+            return f"one changes something by {a.text}, the other to it"
+        if roles == {"by", "in"} and (a.kind == "value" or a.stem in pair.lexicon.calendar):
+            return f"'{a.text}' is a deadline in only one"
+    return None
+
+
+def _narrowed_ban(pair: Pair) -> str | None:
+    heads = {word.head for _, word in pair.shared} & pair.lexicon.classifiers
+    narrowing = [
+        word
+        for word in pair.extra
+        if word.is_negative and word.scope != "reason" and word.stem not in heads
+    ]
+    if narrowing and not pair.missing and pair.negated()[0]:
+        return f"the longer one narrows a prohibition with {quoted(narrowing)}"
+    return None
+
+
+def _turning_words(pair: Pair) -> str | None:
+    words = [
+        word
+        for word in (*pair.missing, *pair.extra)
+        if word.scope != "reason" and (word.kind == "turning" or word.stem in pair.lexicon.turning)
+    ]
+    return f"{quoted(words)} may change the meaning" if words else None
+
+
+def _scope(pair: Pair) -> str | None:
+    for scope in ("condition", "without"):
+        is_in_short = any(word.scope == scope for word in pair.short.terms.values())
+        added = [word for word in pair.extra if word.scope == scope]
+        is_restated = any(word.scope == scope for _, word in pair.shared)
+        if added and not pair.missing and not is_in_short and not is_restated:
+            return f"the longer one adds a condition ({quoted(added)})"
+    moves = {(a.scope, b.scope) for a, b in pair.shared if a.scope != b.scope}
+    if any("reason" in move or move[::-1] in moves for move in moves):
+        return "the same words belong to different clauses"
+    return None
+
+
+def _code_case(pair: Pair) -> str | None:
+    short, long = pair.short.code - pair.long.code, pair.long.code - pair.short.code
+    if short and long:
+        return f"they name different code ('{min(short)}' and '{min(long)}')"
+    return None
+
+
+def _persons(pair: Pair) -> str | None:
+    short, long = pair.short.persons, pair.long.persons
+    return "they speak of different people" if short and long and short.isdisjoint(long) else None
+
+
+def _judgement(pair: Pair) -> str | None:
+    """ "Using globals is a trap" holds every word of "use globals"."""
+    if pair.long.is_judgement and not pair.short.is_judgement and pair.extra and not pair.missing:
+        return f"the longer one passes a judgement ({quoted(pair.extra)})"
+    return None
+
+
+def _own_words(pair: Pair) -> str | None:
+    if pair.missing:
+        words = f"{quoted(pair.missing[:4])}; {quoted(pair.extra[:4])}"
+        return f"each has words that the other lacks ({words})"
+    return None
+
+
+def _other_thing(pair: Pair) -> str | None:
+    """The "docs generator" is not a kind of docs, as "API docs" are."""
+    extra = {word.stem: word for word in pair.extra}
+    for own, word in pair.shared:
+        head = extra.get(word.head)
+        if head and not own.head and head.stem not in pair.lexicon.classifiers:
+            return f"one is about '{word.text}', the other about its '{head.text}'"
+    heads = {(own.stem, own.head) for own, _ in pair.shared}
+    if any((word.head, word.stem) in heads for _, word in pair.shared):
+        return "the same words come in another order"  # a user group, a group user
+    new_object = next((word for word in pair.extra if _is_object(word) and not word.head), None)
+    for own, word in pair.shared:
+        if new_object and _is_object(own) and word.role in ("of", "for", "in", "as", "to", "from"):
+            return f"one is about '{own.text}', the other about '{new_object.text}'"
+    verb = pair.long.verb
+    sources = [word for word in pair.extra if word.role == "from"]
+    if (
+        sources and verb and verb.stem in pair.lexicon.turning
+    ):  # remove it, or remove it from a list
+        return f"only one says from where ({quoted(sources)})"
+    return None
+
+
+def _is_object(word: Word) -> bool:
+    is_noun = word.kind == "content" and not word.is_verb and not word.is_ordered
+    return is_noun and word.role in ("", "object") and word.scope == "main"
+
+
+def _verbs(pair: Pair) -> str | None:
+    short, long = pair.short, pair.long
+    # "Use X for Y" says the same as "do Y with X".
+    has_instrument = any(
+        {a.role, b.role} in ({"", "with"}, {"", "in"}, {"", "as"}, {"object", "with"})
+        for a, b in pair.shared
+    )
+    if pair.light_verbs_differ() and not (has_instrument and not pair.extra):
+        return f"the verbs differ ({quoted([short.light_verbs[0], long.light_verbs[0]])})"
+    verb = long.verb
+    if verb and verb.stem not in short.terms and not has_instrument:
+        is_later_clause = verb.segment > max(word.segment for _, word in pair.shared)
+        if not is_later_clause:
+            return f"only one says to '{verb.text}'"
+    is_ban = _is_prohibition(short) and _is_prohibition(long)  # "avoid X" is "do not use X"
+    if short.light_verbs and not long.light_verbs and pair.extra and not (has_instrument or is_ban):
+        return f"only one says to '{short.light_verbs[0].text}'"
+    return None
+
+
+def _double_negation(pair: Pair) -> str | None:
+    """ "Never merge without a review" is "a review is required to merge", and little else."""
+    if not pair.only_one_has("without"):
+        return None
+    is_short = "without" in pair.short.kinds
+    other = pair.long if is_short else pair.short
+    needed = [b if is_short else a for a, b in pair.shared if "without" in (a.scope, b.scope)]
+    before = (pair.lexicon.concept("before"), "전")
+    is_requirement = "strong" in other.kinds or any(stem in other.terms for stem in before)
+    is_goal = any(word.is_ordered or word.role in ("to", "for") for word in needed)
+    if not is_requirement or is_goal or any(word.stem not in before for word in pair.extra):
+        return "only one is worded with 'without'"
+    return None
+
+
+def _word_order(pair: Pair) -> str | None:
+    """Words mirrored around another: "services call models" and "models call services"."""
+    places = {stem: place for place, stem in enumerate(pair.long.terms)}
+    steady = [(a, places[a.stem]) for a, b in pair.shared if a.role == b.role]
+    if pair.short.is_korean:  # particles free the order of phrases, but not of a list or of values
+        is_plain = len({word.segment for word, _ in steady}) == 1
+        values = [place for word, place in steady if word.kind == "value"]
+        if is_plain and values == sorted(values) and any(word.role for word, _ in steady):
+            return None
+    order = [place for _, place in steady]
+    for middle in range(1, len(order) - 1):
+        if max(order[:middle]) > order[middle] > min(order[middle + 1 :]):
+            return "the same words come in another order"
+    a, b = pair.short.verb, pair.long.verb
+    if (
+        a
+        and b
+        and a.stem != b.stem
+        and not pair.either_has("be")
+        and not pair.either_has("without")
+    ):
+        return f"the verbs differ ({quoted([a, b])})"
+    return None
+
+
+def _crossed_parts(pair: Pair) -> str | None:
+    """ "Tabs in Python" is not within "tabs in Go and spaces in Python"."""
+    touched = {word.segment for _, word in pair.shared if not word.is_verb}
+    with_more = {word.segment for word in pair.extra}
+    if len(touched & with_more) > len({word.segment for word, _ in pair.shared}):
+        return "the longer one uses the same words in separate parts"
+    return None

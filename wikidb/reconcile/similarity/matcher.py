@@ -1,0 +1,130 @@
+"""The way in: which of many texts repeat, contradict or resemble which others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Protocol
+
+from wikidb.reconcile.similarity.lexicon import Lexicon
+from wikidb.reconcile.similarity.neighbours import Neighbours
+from wikidb.reconcile.similarity.statement import Statement, analyse
+from wikidb.reconcile.similarity.tokens import sentences
+from wikidb.reconcile.similarity.verdict import (
+    DEFAULT_THRESHOLD,
+    EXACT,
+    Verdict,
+    Wording,
+    combine,
+    compare,
+)
+
+_NEAREST = 4
+# Past these a text is a document, not a rule, and is compared for equality only.
+_LONGEST_TEXT = 20_000
+_MOST_SENTENCES = 200
+# Up to this many pairs a model is shown them all, even those with no word in common.
+_FEW_PAIRS = 400
+
+Pairs = dict[tuple[int, int], Verdict]
+
+
+class Model(Protocol):
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """From 0 to 1, how surely the texts of each pair say the same."""
+
+
+class Matcher:
+    def __init__(
+        self, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD, model: Model | None = None
+    ) -> None:
+        self._lexicon, self._threshold, self._model = lexicon, threshold, model
+        self._statements: dict[str, Statement] = {}
+        self._is_ban: dict[str, bool] = {}
+        self._verdicts: dict[tuple[Statement, Statement], Verdict] = {}
+
+    def wording(self, passages: Iterable[tuple[str, str]], verbatim: Iterable[str] = ()) -> Wording:
+        """Each passage comes with its lead-in: under "Never:", "log keys" forbids it."""
+        found = []
+        passages = list(passages)
+        is_short = sum(len(text) for text, _ in passages) <= _LONGEST_TEXT
+        split = [(sentences(text), lead_in) for text, lead_in in passages] if is_short else []
+        if not is_short or sum(len(parts) for parts, _ in split) > _MOST_SENTENCES:
+            return Wording((), frozenset((*verbatim, "\n".join(text for text, _ in passages))))
+        for parts, lead_in in split:
+            is_banned = self.is_ban(lead_in)
+            for sentence in parts:
+                statement = self._statement(sentence)
+                if is_banned and statement.kinds.isdisjoint(("not", "ban")):
+                    banned = f"{sentence.rstrip('.')} 금지" if statement.is_korean else None
+                    statement = self._statement(banned or f"Do not {sentence}")
+                found.append(statement)
+                is_banned = False
+        return Wording(tuple(found), frozenset(verbatim))
+
+    def is_ban(self, lead_in: str | None) -> bool:
+        if lead_in and lead_in not in self._is_ban:
+            self._is_ban[lead_in] = self._lexicon.opens_a_list_of_bans(lead_in)
+        return self._is_ban.get(lead_in or "", False)
+
+    def narrows(self, lead_in: str) -> bool:
+        """Whether a lead-in, such as "For Python only:", limits where its list applies."""
+        statement = self._statement(lead_in)
+        first = next(iter(statement.terms.values()), None)
+        opens_with_a_place = first and first.role in ("for", "in") and not statement.light_verbs
+        return bool(statement.limits or "condition" in statement.kinds or opens_with_a_place)
+
+    def relate(self, wordings: Sequence[Wording], new: int, sure_only: bool = False) -> Pairs:
+        """The pairs `i < j` that are not distinct, where `i` is among the first `new`.
+
+        `sure_only` looks no further than for duplicates and conflicts, and asks no model.
+        """
+        places: dict[Statement, list[tuple[int, int]]] = defaultdict(list)
+        by_code: dict[frozenset[str], list[int]] = defaultdict(list)
+        for number, wording in enumerate(wordings):
+            for position, statement in enumerate(wording.statements):
+                places[statement].append((number, position))
+            if not wording.statements:
+                by_code[wording.verbatim].append(number)
+        found: dict[tuple[int, int], Pairs] = defaultdict(dict)
+        asked = sum(holders[0][0] < new for holders in places.values())
+        for a, b, verdict in self._judge(list(places), asked, sure_only):
+            for (i, x), (j, y) in product(places[a], places[b]):
+                if i < j and i < new:
+                    found[i, j][x, y] = verdict
+                elif j < i and j < new:
+                    found[j, i][y, x] = verdict.flipped()
+        for numbers in by_code.values():
+            found |= {(i, j): {} for i, j in product(numbers, numbers) if i < j and i < new}
+        return {(i, j): combine(wordings[i], wordings[j], found[i, j]) for i, j in sorted(found)}
+
+    def _statement(self, text: str) -> Statement:
+        if text not in self._statements:
+            self._statements[text] = analyse(text, self._lexicon)
+        return self._statements[text]
+
+    def _judge(
+        self, statements: list[Statement], asked: int, sure_only: bool
+    ) -> Iterator[tuple[Statement, Statement, Verdict]]:
+        """Verdicts on the first `asked` statements, against each other and the rest."""
+        yield from ((statement, statement, EXACT) for statement in statements[:asked])
+        has_model = self._model is not None and not sure_only
+        if has_model and asked * len(statements) <= _FEW_PAIRS:
+            pairs = {(i, j) for i in range(asked) for j in range(i + 1, len(statements))}
+        else:
+            pairs = Neighbours(statements, self._lexicon).pairs(asked, 0 if sure_only else _NEAREST)
+        verdicts = {}
+        for i, j in sorted(pairs):
+            pair = statements[i], statements[j]
+            if pair not in self._verdicts:
+                self._verdicts[pair] = compare(*pair, self._lexicon, self._threshold)
+            verdicts[pair] = self._verdicts[pair]
+        if self._model and has_model:
+            bars = {pair: bar for pair, v in verdicts.items() if (bar := v.bar_for_model)}
+            scores = self._model.likeness([(a.text, b.text) for a, b in bars])
+            for (pair, bar), score in zip(bars.items(), scores, strict=True):
+                if score >= max(bar, self._threshold):
+                    reason = "the model finds that each entails the other"
+                    verdicts[pair] = Verdict("similar", round(score, 3), reason, True, True)
+        for (a, b), verdict in verdicts.items():
+            if verdict.relation != "distinct":
+                yield a, b, verdict

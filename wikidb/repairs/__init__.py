@@ -1,1 +1,0 @@
-"""The sure repairs, as a patch. Nothing here writes a note."""

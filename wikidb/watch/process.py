@@ -1,0 +1,136 @@
+"""A watcher as a process: its lock and signals, detaching from the terminal, and its log."""
+
+import io
+import logging
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import FrameType
+
+from wikidb.checks.report import Request
+from wikidb.index.location import index_files
+from wikidb.vault import Vault
+from wikidb.watch.events import DATE_AND_TIME, Event
+from wikidb.watch.status import WatcherFiles, WatcherLock
+from wikidb.watch.watcher import Watcher
+
+MOST_LOG_BYTES = 1024 * 1024
+_READY = b"ready\n"
+_WINDOWS_DETACHED = 0x08000000 | 0x00000200  # a hidden console, and a process group of its own
+
+
+def serve(
+    vault: Vault,
+    request: Request,
+    tell: Callable[[list[Event]], None],
+    poll: bool,
+    interval: float | None,
+    has_log: bool,
+) -> None:
+    """Watch until told to stop. `tell` gets what each step brings, and first `Ready`."""
+    vault.settings()  # a vault that is not there gets no files beside its index
+    # A working folder in the vault would keep its drive from being unmounted.
+    os.chdir(vault.root.anchor)
+    files, stop = WatcherFiles.beside(vault.index_path), _Stop()
+    own = {os.path.realpath(path) for path in (*map(str, files), *index_files(vault.index_path))}
+    with (
+        suppress(KeyboardInterrupt),
+        WatcherLock(files, vault.root, has_log) as lock,
+        closing(Watcher(vault, request, own, poll, interval)) as watcher,
+    ):
+        events = watcher.start()
+        while not stop.is_asked:
+            lock.record(watcher.is_polling, watcher.errors.values())
+            tell(events)
+            events = watcher.step()
+
+
+class _Stop:
+    """Makes each signal to end a KeyboardInterrupt, and remembers it: SQLite can swallow one."""
+
+    def __init__(self) -> None:
+        self.is_asked = False
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            # `nohup` and a shell's `&` mean it when they ignore one.
+            if number and (name == "SIGTERM" or signal.getsignal(number) != signal.SIG_IGN):
+                signal.signal(number, self._interrupt)
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        was_asked, self.is_asked = self.is_asked, True
+        if not was_asked:  # a second one would cut the tidying short
+            raise KeyboardInterrupt
+
+
+def detach(arguments: Sequence[str]) -> bool:
+    """Start wikidb on its own, and say whether it got ready. Until then it has our stderr."""
+    child = subprocess.Popen(
+        [sys.executable, "-m", "wikidb", *arguments],
+        # `-m` imports from here. In a vault it could load a stranger's code.
+        cwd=Path(__file__).parents[2],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        creationflags=_WINDOWS_DETACHED if os.name == "nt" else 0,
+    )
+    assert child.stdout
+    is_ready = False
+    try:
+        with child.stdout:
+            is_ready = child.stdout.readline() == _READY
+    finally:
+        if not is_ready:
+            child.terminate()
+            child.wait()
+    return is_ready
+
+
+def leave_terminal(log: Path) -> None:
+    """The other half of `detach`: let it return, and from now on print to the log."""
+    with suppress(OSError):  # it may have been killed
+        os.write(sys.stdout.fileno(), _READY)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)
+    sys.stdout, sys.stderr = Log(log), Log(log, adds_time=True)
+
+
+class Log(io.TextIOBase):
+    """A text stream onto a file that is moved to `NAME.1` when it is full."""
+
+    def __init__(self, path: Path, limit: int = MOST_LOG_BYTES, adds_time: bool = False) -> None:
+        self._handler = _PrivateLogFile(
+            path,
+            maxBytes=limit,
+            backupCount=1,
+            encoding="utf-8",
+            errors="backslashreplace",
+            delay=True,
+        )
+        lead = "%(asctime)s " if adds_time else ""
+        self._handler.setFormatter(
+            logging.Formatter(f"{lead}%(message).{limit - 1}s", DATE_AND_TIME)
+        )
+        self._unfinished = ""
+
+    def write(self, text: str) -> int:
+        lines, newline, self._unfinished = (self._unfinished + text).rpartition("\n")
+        if newline:
+            self._handler.emit(logging.makeLogRecord({"msg": lines}))
+            self._handler.close()  # so that the file comes back after the cache is cleared
+        return len(text)
+
+
+class _PrivateLogFile(RotatingFileHandler):
+    def _open(self) -> io.TextIOWrapper:
+        Path(self.baseFilename).touch(0o600)
+        return super()._open()
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        """Say nothing: stderr is this same log."""
