@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wikidb.config.settings import Settings
+from wikidb.dialects.names import is_note
 from wikidb.files.encoding import Unreadable, decode
 from wikidb.files.source import FileSource
 from wikidb.index.location import APPLICATION_ID, ELSEWHERE, error_code, marker, not_ours
@@ -250,7 +251,7 @@ class Index:
 
 def _create_private(path: Path) -> None:
     # An existing file is not opened: closing it would drop this process's SQLite locks on it.
-    if path.suffix.lower() == ".md" or (os.path.exists(path) and not os.path.isfile(path)):
+    if is_note(path.name) or (os.path.exists(path) and not os.path.isfile(path)):
         raise not_ours(path)
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
