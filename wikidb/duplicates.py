@@ -1,4 +1,4 @@
-"""The answer of `duplicates`: groups of notes that say the same, or that share a paragraph."""
+"""Finding groups of notes that say the same, or that share a paragraph."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -9,6 +9,7 @@ from wikidb.index.duplicates import LOWEST_THRESHOLD, repeated_paths, similar_bo
 from wikidb.index.lookup import file_roles
 from wikidb.index.signatures import bodies_by_passage, load_boilerplate, signed_notes
 from wikidb.model import WikidbError
+from wikidb.text import grouped
 
 IDENTICAL, NEAR, PASSAGE = KINDS = ("identical", "near", "passage")
 _EXCERPT = 100  # characters
@@ -46,7 +47,7 @@ def find_groups(
     with index.reading():
         groups = list(_whole_notes(index, threshold))
         if with_passages:
-            groups += shared_passages(index, groups)
+            groups += _shared_passages(index, groups)
         if scope is None:
             roles = file_roles(index, (path for group in groups for path in group.paths))
             scope = {path for path, role in roles.items() if role.is_audited}
@@ -83,38 +84,34 @@ class _Place(NamedTuple):
     excerpt: str
 
 
-def shared_passages(index: Index, reported: list[DuplicateGroup]) -> Iterator[DuplicateGroup]:
-    """But for those that only the notes of one reported group share: that is no news."""
+def _shared_passages(index: Index, reported: list[DuplicateGroup]) -> Iterator[DuplicateGroup]:
+    """Yield the shared passages, except those within one group that is already reported."""
     # A near group comes after the identical ones that it holds, and so takes their place.
-    family = {path: group.paths[0] for group in reported for path in group.paths}
-    bodies = bodies_by_passage(index.db)
-    paths = defaultdict(list)
-    for note in signed_notes(index):
-        paths[note.body_id].append(note.path)
+    group_of = {path: group.paths[0] for group in reported for path in group.paths}
+    paths = grouped((note.body_id, note.path) for note in signed_notes(index))
     wanted = defaultdict(set)
-    for passage, body_ids in bodies.items():
+    for passage, body_ids in bodies_by_passage(index).items():
         holders = [path for body_id in body_ids for path in paths[body_id]]
-        if len({family.get(path, path) for path in holders}) > 1:
+        if len({group_of.get(path, path) for path in holders}) > 1:
             for path in holders:
                 wanted[path].add(passage)
 
-    boilerplate = load_boilerplate(index.db)
-    places = defaultdict(list)
-    for path in sorted(wanted):
-        for passage, place in _locate(index, path, wanted[path], boilerplate):
-            places[passage].append(place)
+    boilerplate = load_boilerplate(index)
+    places = grouped(
+        pair for path in sorted(wanted) for pair in _locate(index, path, wanted[path], boilerplate)
+    )
     return _joined([found for found in places.values() if len(found) > 1])
 
 
 def _locate(
     index: Index, path: str, wanted: set[int], boilerplate: set[int]
 ) -> Iterator[tuple[int, _Place]]:
-    """The first place of each wanted passage that is not mostly boilerplate."""
-    from wikidb.index.shingles import paragraphs, shingles, tidied
+    """Yield the first place of each wanted passage that is not mostly boilerplate."""
+    from wikidb.index.shingles import normalise_body, paragraphs, shingles
     from wikidb.markdown.parse import split_note
 
     _, body, first_line = split_note(index.read_text(path))
-    for number, part in enumerate(paragraphs(tidied(body), first_line)):
+    for number, part in enumerate(paragraphs(normalise_body(body), first_line)):
         passage = part.passage_hash
         if passage is not None and passage in wanted:
             wanted.remove(passage)
@@ -126,7 +123,7 @@ def _locate(
 
 
 def _joined(passages: list[list[_Place]]) -> Iterator[DuplicateGroup]:
-    """Paragraphs that follow each other in all the same notes make one passage."""
+    """Join into one passage the paragraphs that follow each other in all the same notes."""
     by_start = {tuple((p.path, p.number) for p in places): places for places in passages}
     for start in sorted(by_start):
         if start not in by_start:

@@ -2,11 +2,16 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from typing import TypeVar
 from unicodedata import normalize
 
 from wikidb.model import WikidbError
+
+_Key = TypeVar("_Key")
+_Item = TypeVar("_Item")
 
 # Control codes, and the marks that reorder a line on screen.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -19,13 +24,13 @@ def nfc(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which names are compared."""
+    """Return the form in which names are compared: NFC, in lower case."""
     return normalize("NFC", text).lower()
 
 
 @lru_cache(maxsize=8192)
 def kebab(tag: str) -> str:
-    """`rateLimiting` and `Rate_Limiting` as `rate-limiting`. Caseless scripts pass through."""
+    """Turn `rateLimiting` and `Rate_Limiting` into `rate-limiting`."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", "-", tag)
     parts = (re.sub(r"[\s_-]+", "-", part).strip("-") for part in spaced.lower().split("/"))
     return "/".join(parts)
@@ -39,7 +44,7 @@ def nearest(word: str, choices: Iterable[str], limit: int = 1, cutoff: float = 0
 
 
 def did_you_mean(word: str, choices: Iterable[str], limit: int = 1, cutoff: float = 0.55) -> str:
-    """A sentence to append to an error, or nothing if no choice is near."""
+    """Return a sentence to append to an error, or '' if no choice is near."""
     found = " or ".join(f"'{choice}'" for choice in nearest(word, choices, limit, cutoff))
     return f" Did you mean {found}?" if found else ""
 
@@ -52,13 +57,21 @@ def require_choice(option: str, value: str, choices: Collection[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """One line of users' text, with everything that could steer a terminal spelt out."""
+    """Return text as one line, with all that could control a terminal escaped."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def escape_controls(data: str) -> str:
     """Escape what could steer a terminal, in JSON or TOML text."""
     return _UNESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", data)
+
+
+def grouped(pairs: Iterable[tuple[_Key, _Item]]) -> defaultdict[_Key, list[_Item]]:
+    """Collect (key, item) pairs into a list of items for each key."""
+    groups = defaultdict(list)
+    for key, item in pairs:
+        groups[key].append(item)
+    return groups
 
 
 def counted(number: int, noun: str) -> str:
@@ -81,4 +94,5 @@ def excerpt(line: str, at: int = 0, width: int = 160) -> str:
     if start:
         start = line.find(" ", start, at) + 1 or start
     end = start + width
-    return "…" * (start > 0) + " ".join(line[start:end].split()) + "…" * (end < len(line))
+    before, after = "…" if start else "", "…" if end < len(line) else ""
+    return before + " ".join(line[start:end].split()) + after

@@ -25,6 +25,8 @@ def test_it_opens_whole(wiki, tmp_path, fixture):
         db.execute("update meta set value = ? where key = 'root'", (ascii(str(wiki.root)),))
     assert wiki.vault.sync() == (0, 0, 0, 0, 2)
     assert [f.detail["reason"] for f in wiki.findings("broken-link")] == ["renamed", "deleted"]
+    assert [(f.column, f.end_column) for f in wiki.findings("broken-link")] == [(1, 8), (9, 19)]
+    assert wiki.rows("select * from ranges where end_col is null") == []
     assert [hit.path for hit in wiki.vault.search("바질")] == ["a.md"]
     assert wiki.warnings == []
     assert_equals_fresh_index(wiki.vault)

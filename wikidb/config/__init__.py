@@ -1,1 +1,1 @@
-"""`wikidb.toml`, its presets, and the part of Obsidian's own settings that bears on reading."""
+"""`wikidb.toml`, its presets, and the part of Obsidian's own settings that affects reading."""

@@ -1,16 +1,17 @@
-"""Finding, merging and checking a vault's settings."""
+"""Loading a vault's settings: finding them, merging in the preset, and validating them."""
 
 import json
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from wikidb.config.settings import Obsidian, Settings
-from wikidb.config.validate import BadValue, build
+from wikidb.config.settings import DERIVED_KEYS, Obsidian, Settings
 from wikidb.files.source import FileSource
 from wikidb.model import CONFIG_FILE, WikidbError
-from wikidb.text import did_you_mean
+from wikidb.text import did_you_mean, nfc
 
 _PRESETS = Path(__file__).parent / "presets"
 _TEMPLATE_SETTINGS = {
@@ -18,6 +19,8 @@ _TEMPLATE_SETTINGS = {
     "plugins/templater-obsidian/data.json": "templates_folder",
 }
 SETTINGS_FILES = (CONFIG_FILE, *(f".obsidian/{file}" for file in ("app.json", *_TEMPLATE_SETTINGS)))
+
+_TYPE_NAMES = {str: "text", int: "a number", float: "a number", bool: "true or false"}
 
 
 def load_settings(files: FileSource, preset: str | None = None) -> Settings:
@@ -30,15 +33,15 @@ def load_settings(files: FileSource, preset: str | None = None) -> Settings:
     try:
         origin: Any = "option"
         if preset is None and "preset" in own:
-            preset, origin = build(str, own["preset"], "preset"), "config"
+            preset, origin = _build(str, own["preset"], "preset"), "config"
         elif preset is None and text is None:
             preset, origin = detect_preset(files), "detected"
         base = {} if preset is None else _preset(preset, origin)
         if isinstance(taxonomy := own.get("taxonomy"), dict) and "tags" in taxonomy:
             base = {**base, "taxonomy": {}}  # listed tags stand in for the preset's note
-        settings: Settings = build(Settings, _merge(base, own))
+        settings: Settings = _build(Settings, _merge(base, own))
         _check_meaning(settings)
-    except BadValue as error:
+    except _BadValue as error:
         raise WikidbError(f"{CONFIG_FILE}: {error}") from None
     return settings._replace(
         preset=preset,
@@ -51,6 +54,10 @@ def load_settings(files: FileSource, preset: str | None = None) -> Settings:
 def detect_preset(files: FileSource) -> str | None:
     """Return the preset whose marker file the vault has."""
     return next((name for name, data in _presets().items() if files.exists(data["detect"])), None)
+
+
+class _BadValue(Exception):
+    """A setting is wrong. The message names its key."""
 
 
 @cache
@@ -82,11 +89,11 @@ def _check_meaning(settings: Settings) -> None:
         except (LookupError, ValueError):
             common = ["cp949", "euc-kr", "cp1252", "latin-1", "shift_jis", "gbk", "big5"]
             hint = did_you_mean(settings.encoding, common) or " Try one such as cp949."
-            raise BadValue(f"encoding '{settings.encoding}' is not known.{hint}") from None
+            raise _BadValue(f"encoding '{settings.encoding}' is not known.{hint}") from None
     for name, category in settings.categories.items():
         needs_parent = category.needs_parent or category.needs_parent_if
         if needs_parent and not settings.hierarchy.parent_headings:
-            raise BadValue(
+            raise _BadValue(
                 f"categories.{name} needs a parent, but no heading is named for that. "
                 "Add parent_headings under [hierarchy]."
             )
@@ -95,10 +102,9 @@ def _check_meaning(settings: Settings) -> None:
 def _obsidian_settings(files: FileSource) -> Obsidian:
     filters = _setting(files, "app.json", "userIgnoreFilters")
     folders = [_setting(files, file, key) for file, key in _TEMPLATE_SETTINGS.items()]
+    excluded = filters if isinstance(filters, list) else []
     return Obsidian(
-        tuple(item for item in filters if item and isinstance(item, str))
-        if isinstance(filters, list)
-        else (),
+        tuple(item for item in excluded if item and isinstance(item, str)),
         tuple(item.strip("/") for item in folders if isinstance(item, str) and item.strip("/")),
     )
 
@@ -110,3 +116,61 @@ def _setting(files: FileSource, file: str, key: str) -> Any:
     except (WikidbError, ValueError, RecursionError):
         return None
     return data.get(key) if isinstance(data, dict) else None
+
+
+def _build(wanted: Any, value: Any, key: str = "") -> Any:
+    """Convert TOML data to the type `wanted`. `key` is its dotted name, for messages."""
+    origin, arguments = get_origin(wanted), get_args(wanted)
+    if origin in (Union, UnionType):
+        fitting = [option for option in arguments if _has_shape(option, value)]
+        if fitting:
+            return _build(fitting[0], value, key)
+    if not _has_shape(wanted, value):
+        raise _BadValue(f"{key} must be {_describe(wanted)}, not {_shown(value)}.")
+    if origin is Literal:
+        if value not in arguments:
+            hint = did_you_mean(value, arguments)
+            raise _BadValue(f"{key} must be {_describe(wanted)}, not '{value}'.{hint}")
+        return value
+    if origin is tuple:
+        return tuple(_build(arguments[0], item, f"each item of {key}") for item in value)
+    if origin is Mapping:
+        names = (_build(arguments[0], name, f"each key of {key}") for name in value)
+        items = (_build(arguments[1], item, f"{key}.{name}") for name, item in value.items())
+        return dict(zip(names, items, strict=True))
+    if isinstance(value, dict):
+        return _build_table(wanted, value, key + "." if key else "")
+    return nfc(value) if isinstance(value, str) else value
+
+
+def _build_table(wanted: Any, table: dict[str, Any], prefix: str) -> Any:
+    types = {name: t for name, t in wanted.__annotations__.items() if name not in DERIVED_KEYS}
+    for name in table:
+        if name not in types:
+            hint = did_you_mean(name, types) or f" The keys here are {', '.join(types)}."
+            raise _BadValue(f"unknown key '{prefix}{name}'.{hint}")
+    return wanted(
+        **{name: _build(types[name], item, prefix + name) for name, item in table.items()}
+    )
+
+
+def _has_shape(wanted: Any, value: Any) -> bool:
+    origin = get_origin(wanted)
+    if origin is Mapping or hasattr(wanted, "_fields"):
+        return isinstance(value, dict)
+    return type(value) is {Literal: str, tuple: list}.get(origin, wanted)
+
+
+def _describe(wanted: Any) -> str:
+    origin, arguments = get_origin(wanted), get_args(wanted)
+    if origin in (Union, UnionType):
+        return " or ".join(dict.fromkeys(_describe(t) for t in arguments if t is not NoneType))
+    if origin is Literal:
+        return "one of " + ", ".join(arguments)
+    return 'a list, as in ["a", "b"]' if origin is tuple else _TYPE_NAMES.get(wanted, "a table")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, (dict, list)):
+        return "a table" if isinstance(value, dict) else "a list"
+    return f"'{value}'" if isinstance(value, str) else str(value).lower()

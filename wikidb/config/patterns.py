@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from wikidb.model import WikidbError
+from wikidb.model import CONFIG_FILE, WikidbError
 
 _SECONDS_PER_MATCH = 1.0
 _WHOLE_FOLDER = re.compile(r"(?:\w[\w .-]*/)+\*\*")
@@ -15,9 +15,9 @@ class Expression:
 
         self._origin = origin
         try:
-            self._search = regex.compile(source, regex.IGNORECASE * ignore_case).search
+            self._search = regex.compile(source, regex.IGNORECASE if ignore_case else 0).search
         except (regex.error, RecursionError, OverflowError) as error:
-            raise WikidbError(f"{origin} is not a valid pattern: {error}. Correct it.") from None
+            raise _invalid(origin, error) from None
 
     def matches(self, text: str) -> bool:
         try:
@@ -33,20 +33,16 @@ class Globs:
         self._rules: list[tuple[Callable[[str], object], bool]] = []
         for line in lines:
             if _WHOLE_FOLDER.fullmatch(line):  # the usual kind, which needs neither library
-                self._rules.insert(0, (re.compile(re.escape(line[:-2])).match, True))
+                self._rules.insert(0, (re.compile(re.escape(line.removesuffix("**"))).match, True))
                 continue
             from pathspec import GitIgnoreSpec
 
-            origin = f"wikidb.toml: '{line}' in {key}"
+            origin = f"{CONFIG_FILE}: '{line}' in {key}"
             try:
-                patterns = GitIgnoreSpec.from_lines(
-                    [line.removeprefix(".") if line[:2] == "./" else line]
-                ).patterns
+                spec = GitIgnoreSpec.from_lines([line[1:] if line.startswith("./") else line])
             except Exception as error:  # pathspec's own, or `re`'s on a bad range
-                raise WikidbError(
-                    f"{origin} is not a valid pattern: {error}. Correct it."
-                ) from None
-            for pattern in patterns:
+                raise _invalid(origin, error) from None
+            for pattern in spec.patterns:
                 if compiled := getattr(pattern, "regex", None):
                     expression = Expression(compiled.pattern, origin)
                     self._rules.insert(0, (expression.matches, bool(pattern.include)))
@@ -55,8 +51,12 @@ class Globs:
         return bool(self._rules)
 
     def matches(self, path: str) -> bool:
-        """A folder's path ends with a slash."""
+        """Check whether the patterns select a path. A folder's path ends with a slash."""
         for matches, verdict in self._rules:
             if matches(path):
                 return verdict
         return False
+
+
+def _invalid(origin: str, error: Exception) -> WikidbError:
+    return WikidbError(f"{origin} is not a valid pattern: {error}. Correct its syntax.")

@@ -1,4 +1,4 @@
-"""Every config key, with its type and default. `validate` reads these annotations."""
+"""Every config key, with its type and default. `load` validates against these annotations."""
 
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
@@ -83,21 +83,21 @@ class ReadingRules(NamedTuple):
     """The settings that decide which rows a file gives. A change to any means parsing again."""
 
     encoding: str | None
-    exclude: tuple[str, ...]
-    parent_headings: tuple[str, ...]
-    cluster_headings: tuple[str, ...]
-    parent_fields: tuple[str, ...]
-    relation_fields: tuple[str, ...]
-    reference_fields: tuple[str, ...]
+    exclude: Strings
+    parent_headings: Strings
+    cluster_headings: Strings
+    parent_fields: Strings
+    relation_fields: Strings
+    reference_fields: Strings
 
     def naming_kind(self, key: str) -> str | None:
         """Return the kind of link that a plain value in this field stands for, if any."""
-        if _has(self.reference_fields, fold(key)):
+        if _matches_any(self.reference_fields, fold(key)):
             return "reference"
-        return "relation" if _has(self.relation_fields, fold(key)) else None
+        return "relation" if _matches_any(self.relation_fields, fold(key)) else None
 
 
-def _has(names: tuple[str, ...], key: str) -> bool:
+def _matches_any(names: Strings, key: str) -> bool:
     return any(
         key.startswith(name[:-1]) if name.endswith("*") else key == name
         for name in map(fold, names)
@@ -123,7 +123,7 @@ class Settings(NamedTuple):
     hierarchy: Hierarchy = Hierarchy()
     taxonomy: Taxonomy = Taxonomy()
     reconcile: Reconcile = Reconcile()
-    # The rest is found out, not written.
+    # The rest is detected, and cannot be set in the config.
     preset_origin: Literal["config", "option", "detected"] | None = None
     has_config_file: bool = False
     obsidian: Obsidian = Obsidian()

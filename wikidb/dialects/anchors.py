@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 _TO_SPACE = str.maketrans(dict.fromkeys(set(string.punctuation) - set("-_'"), " "))
 _OWN_ID = re.compile(r"\{\s*#([^\s{}]+)[^{}]*\}$")
-_NOT_JUDGED = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|top|readme|:~:.*")
+_ALWAYS_VALID = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|top|readme|:~:.*")
 _LINK_OR_HTML = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|\[([^\[\]]*)\]\([^()]*\)|</?[A-Za-z][^<>]*>")
 _UNDERSCORE_EMPHASIS = re.compile(r"(?<!\w)_{1,2}([^_]+)_{1,2}(?!\w)")
 _VARIATION_SELECTOR = "\ufe0f"
-_MOST_HEADINGS_TO_SEARCH = 300
+_MAX_CHOICES, _MAX_LENGTH = 300, 200  # beyond these, finding the closest anchor is too slow
 
 
 def heading_key(text: str) -> str:
@@ -58,23 +58,23 @@ class Anchors:
         parts = [part.strip() for part in anchor.split("#") if part.strip()]
         if parts and parts[-1].startswith("^"):
             return parts[-1][1:].lower() in self._blocks
-        if anchor.startswith("[^") or self._has_nested(parts):  # footnotes are not judged
+        if anchor.startswith("[^") or self._has_nested(parts):  # footnotes are not checked
             return True
         if kind != "markdown":
             return False
         slug = fold(anchor).replace(_VARIATION_SELECTOR, "").removeprefix("user-content-")
-        return slug in self._slugs or _NOT_JUDGED.fullmatch(anchor) is not None
+        return slug in self._slugs or _ALWAYS_VALID.fullmatch(anchor) is not None
 
     def closest(self, anchor: str, kind: str) -> str | None:
         """Return the anchor that was probably meant."""
-        if len(self._headings) + len(self._blocks) > _MOST_HEADINGS_TO_SEARCH or len(anchor) > 200:
+        if len(self._headings) + len(self._blocks) > _MAX_CHOICES or len(anchor) > _MAX_LENGTH:
             return None
         if anchor.startswith("^"):
             choices = [f"^{block}" for block in sorted(self._blocks)]
         elif kind == "markdown":
             choices = sorted(self._slugs)
         else:
-            choices = [text for _, text in self._headings if len(text) <= 200]
+            choices = [text for _, text in self._headings if len(text) <= _MAX_LENGTH]
         return next(iter(nearest(anchor.rpartition("#")[2], choices, cutoff=0.7)), None)
 
     def _has_nested(self, parts: list[str]) -> bool:

@@ -42,8 +42,8 @@ class LinkCandidates:
 
     def resolve(self, target: str, source_folder: str, kind: str = "wikilink") -> Resolution:
         """Choose the file or folder that a link of this kind, in this folder, means."""
-        if len(self.files) == 1 and f"/{self.files[0]}".endswith(f"/{target}{NOTE_EXTENSION}"):
-            return Resolution(self.files[0])  # most links: the only candidate, named as it is spelt
+        if len(self.files) == 1 and names_exactly(target, self.files[0]):
+            return Resolution(self.files[0])
         found = self._file(target, source_folder, kind)
         if found.path or kind in ("wikilink", "canvas"):
             return found
@@ -51,10 +51,9 @@ class LinkCandidates:
             return self._file(target.rpartition("/")[2], source_folder, kind)
         wanted = fold(target)
         nearby = self._folders_by_path.get(path_from(fold(source_folder), wanted))
-        from_root = (
-            None if wanted.startswith(".") else self._folders_by_path.get(path_from("", wanted))
-        )
-        return Resolution(nearby or from_root)
+        if nearby or wanted.startswith("."):
+            return Resolution(nearby)
+        return Resolution(self._folders_by_path.get(path_from("", wanted)))
 
     def _file(self, target: str, source_folder: str, kind: str) -> Resolution:
         name = fold(target).rpartition("/")[2]
@@ -106,6 +105,11 @@ class LinkCandidates:
                 while folder := posixpath.dirname(folder):
                     under.setdefault(folder, []).append(path)
         return under
+
+
+def names_exactly(target: str, path: str) -> bool:
+    """Check whether a target is a note's name or the end of its path, as most targets are."""
+    return f"/{path}".endswith(f"/{target}{NOTE_EXTENSION}")
 
 
 def spell_target(path: str, candidates: LinkCandidates, source_folder: str, kind: str) -> str:

@@ -18,7 +18,7 @@ FORMAT = 2
 JOURNAL = "journal.json"
 
 _RECORD_NAME = re.compile(r"[0-9]{4,9}\.json")
-_MOST_BYTES = 1 << 30
+_MAX_BYTES = 1 << 30
 
 
 class Record(NamedTuple):
@@ -71,7 +71,7 @@ def read_history(files: FileSource) -> list[Record]:
 def read_record(files: FileSource, path: str, to_restore: bool = False) -> Record:
     """Read a record. A history may be a stranger's, so `to_restore` also checks its paths."""
     try:
-        data = json.loads(files.read(path, _MOST_BYTES) or b"")
+        data = json.loads(files.read(path, _MAX_BYTES) or b"")
         if _typed(data["format"], int) > FORMAT:
             raise WikidbError(f"{path} was written by a newer wikidb. Upgrade wikidb to use it.")
 
@@ -89,13 +89,11 @@ def read_record(files: FileSource, path: str, to_restore: bool = False) -> Recor
             for entry in data["files"]
         ]
         moves = [Move(checked(move["old"]), checked(move["new"])) for move in data.get("moves", ())]
-        sources, folders = (
-            [_typed(x, str) for x in data[key]] for key in ("sources", "new_folders")
-        )
+        folders = [_typed(folder, str) for folder in data["new_folders"]]
         return Record(
             _typed(data["id"], int) if path.endswith(JOURNAL) else int(Path(path).stem),
             _typed(data["time"], str),
-            sources,
+            [_typed(source, str) for source in data["sources"]],
             changes,
             sorted(touched_folders(changes, moves).intersection(folders)),
             _typed(data.get("fingerprint", ""), str),
@@ -108,7 +106,7 @@ def read_record(files: FileSource, path: str, to_restore: bool = False) -> Recor
 
 
 def touched_folders(changes: Iterable[Change], moves: Iterable[Move]) -> set[str]:
-    """Return every folder that some changes and moves write in, but for the vault's own."""
+    """Return every folder that some changes and moves write in, except the root."""
     paths = [*(change.path for change in changes), *(move.new for move in moves)]
     return {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
 

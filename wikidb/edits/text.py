@@ -37,7 +37,7 @@ class TextFile:
 
     @cached_property
     def text(self) -> str:
-        """Raises Unreadable."""
+        """The decoded text. Raises Unreadable."""
         return decode(self.data or b"", self._fallback)
 
     @cached_property
@@ -57,13 +57,13 @@ class TextFile:
             raw, encoding = decode_raw(self.data or b"", self._fallback)
         except Unreadable as error:
             raise UnsafeEdit(str(error)) from None
-        mark = int(raw.startswith("\ufeff"))
+        bom_length = int(raw.startswith("\ufeff"))
         # Where the decoded text has one character for the file's two.
-        pairs = [m.start() - mark - earlier for earlier, m in enumerate(re.finditer("\r\n", raw))]
+        crlfs = [m.start() - bom_length - n for n, m in enumerate(re.finditer("\r\n", raw))]
         last_break = max(raw.rfind("\n") - 1, raw.rfind("\r"), 0)
         pieces, done = [], 0
         for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
-            start, end = (at + mark + bisect_left(pairs, at) for at in (edit.start, edit.end))
+            start, end = (at + bom_length + bisect_left(crlfs, at) for at in (edit.start, edit.end))
             if start < done:
                 raise UnsafeEdit("two edits overlap")
             line_end = "\n" in edit.text and _LINE_END.search(raw, min(start, last_break))

@@ -19,15 +19,17 @@ from wikidb.model import WikidbError, reason_of
 
 SYMLINK, SUBMODULE = b"120000", b"160000"
 
-_MOST_SECONDS = 300
+_MAX_SECONDS = 300
 # A repository of a few objects can spell out a tree without end.
-_LONGEST_LISTING = 256 * 1024 * 1024
+_MAX_LISTING_BYTES = 256 * 1024 * 1024
 
 _OPTIONS = ("--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
 # A partial clone would fetch what it lacks, with whatever command its config names.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
 # git sets these for a hook, and they mislead a git that starts in another folder.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+_MAX_BYTES = 4 * 1024**3
+_BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
 
 
 class GitFailed(WikidbError):
@@ -48,7 +50,7 @@ class TreeEntry(NamedTuple):
 
 def find_commit(folder: Path, revision: str) -> str:
     try:
-        if run_git(folder, "rev-parse", "--is-inside-work-tree") != "true":
+        if _run_git(folder, "rev-parse", "--is-inside-work-tree") != "true":
             raise GitFailed("it is not in the work tree")
     except GitFailed as error:
         raise WikidbError(
@@ -59,86 +61,14 @@ def find_commit(folder: Path, revision: str) -> str:
         if not revision or revision[0] in "-^" or "\0" in revision:
             raise GitFailed("it is no revision")
         # In two steps, as a suffix would become part of a revision such as `:/text`.
-        named = run_git(folder, "rev-parse", "--verify", revision)
-        return run_git(folder, "rev-parse", "--verify", named + "^{commit}")
+        named = _run_git(folder, "rev-parse", "--verify", revision)
+        return _run_git(folder, "rev-parse", "--verify", named + "^{commit}")
     except GitFailed:
-        is_shallow = run_git(folder, "rev-parse", "--is-shallow-repository") == "true"
+        is_shallow = _run_git(folder, "rev-parse", "--is-shallow-repository") == "true"
         step = "This clone is shallow: fetch it first" if is_shallow else "Name one, or fetch it"
         raise WikidbError(
             f"--since: git knows no commit, branch or tag '{revision}'. {step}."
         ) from None
-
-
-def _list_tree(folder: Path, commit: str) -> list[TreeEntry]:
-    """The files that a commit has under `folder`, by their paths from there."""
-    with _running(folder, "ls-tree", "-r", "-l", "-z", commit) as output:
-        listing = output.read(_LONGEST_LISTING)
-        if output.read(1):
-            raise WikidbError("The revision has too many files. Use --write-baseline instead.")
-    entries = []
-    for record in listing.split(b"\0")[:-1]:
-        facts, _, path = record.partition(b"\t")
-        mode, _, object_id, size = facts.split()
-        name = path.decode(errors="surrogateescape") if os.name == "nt" else os.fsdecode(path)
-        if mode != SUBMODULE and not size.isdigit():
-            raise GitFailed(f"the content of {name} is missing")
-        entries.append(TreeEntry(name, mode, object_id.decode(), int(size.replace(b"-", b"0"))))
-    return entries
-
-
-def _read_blobs(folder: Path, entries: list[TreeEntry]) -> Iterator[bytes]:
-    wanted = "".join(f"{entry.object_id}\n" for entry in entries).encode()
-    with _running(folder, "cat-file", "--batch", "--buffer", stdin=wanted) as output:
-        for entry in entries:
-            if output.readline().split()[1:] != [b"blob", b"%d" % entry.size]:
-                raise GitFailed(f"the content of {entry.path} is missing")
-            yield output.read(entry.size + 1)[:-1]
-
-
-def run_git(folder: Path, *arguments: str) -> str:
-    with _running(folder, *arguments) as output:
-        return output.read().decode(errors="replace").strip()
-
-
-@contextmanager
-def _running(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
-    """A git command's output. Its other streams are files, so that no pipe can fill and block."""
-    environment = {k: v for k, v in os.environ.items() if k not in _HOOK_VARIABLES} | _OFFLINE
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
-        source.write(stdin)
-        source.seek(0)
-        with subprocess.Popen(
-            [_program(), *_OPTIONS, *arguments],
-            cwd=folder, env=environment, stdin=source, stdout=subprocess.PIPE, stderr=errors,
-        ) as process:  # fmt: skip
-            deadline = threading.Timer(_MOST_SECONDS, process.kill)
-            deadline.daemon = True
-            deadline.start()
-            try:
-                assert process.stdout
-                yield process.stdout
-                process.wait()
-            finally:
-                deadline.cancel()
-                process.kill()
-        if process.returncode:
-            errors.seek(0)
-            said = errors.read(4096).decode(errors="replace").splitlines()
-            fatal = [line[7:] for line in said if line.startswith("fatal: ")]
-            raise GitFailed([*fatal, *said, "it did not finish"][0].rstrip("."))
-
-
-def _program() -> str:
-    """Not `shutil.which`, which on Windows would take a git.exe from the working folder."""
-    for folder in filter(os.path.isabs, os.get_exec_path()):
-        program = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
-        if os.path.isfile(program) and os.access(program, os.X_OK):
-            return program
-    raise WikidbError("--since needs git, which is not on the PATH. Install it.")
-
-
-_MOST_BYTES = 4 * 1024**3
-_BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
 
 
 def repository_prefix(root: Path) -> str:
@@ -154,7 +84,7 @@ def repository_prefix(root: Path) -> str:
 def checkout(
     files: FileSource, commit: str, is_read: Callable[[str], bool]
 ) -> Iterator[FileSource]:
-    """Give the vault as it was at a commit, copied to a temporary folder.
+    """Yield the vault as it was at a commit, copied to a temporary folder.
 
     Files that `is_read` rejects keep only their names and sizes. The folder above the copy is
     the caller's to use.
@@ -172,10 +102,78 @@ def checkout(
         ) from error
 
 
+def _list_tree(folder: Path, commit: str) -> list[TreeEntry]:
+    """List the files that a commit has under `folder`, with paths relative to it."""
+    with _git_output(folder, "ls-tree", "-r", "-l", "-z", commit) as output:
+        listing = output.read(_MAX_LISTING_BYTES)
+        if output.read(1):
+            raise WikidbError("The revision has too many files. Use --write-baseline instead.")
+    entries = []
+    for record in listing.split(b"\0")[:-1]:
+        facts, _, path = record.partition(b"\t")
+        mode, _, object_id, size = facts.split()
+        name = path.decode(errors="surrogateescape") if os.name == "nt" else os.fsdecode(path)
+        if mode != SUBMODULE and not size.isdigit():
+            raise GitFailed(f"the content of {name} is missing")
+        entries.append(TreeEntry(name, mode, object_id.decode(), int(size.replace(b"-", b"0"))))
+    return entries
+
+
+def _read_blobs(folder: Path, entries: list[TreeEntry]) -> Iterator[bytes]:
+    wanted = "".join(f"{entry.object_id}\n" for entry in entries).encode()
+    with _git_output(folder, "cat-file", "--batch", "--buffer", stdin=wanted) as output:
+        for entry in entries:
+            if output.readline().split()[1:] != [b"blob", b"%d" % entry.size]:
+                raise GitFailed(f"the content of {entry.path} is missing")
+            yield output.read(entry.size + 1)[:-1]
+
+
+def _run_git(folder: Path, *arguments: str) -> str:
+    with _git_output(folder, *arguments) as output:
+        return output.read().decode(errors="replace").strip()
+
+
+@contextmanager
+def _git_output(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+    """Run git and yield its output. The other streams are files, so that no pipe can block."""
+    environment = {k: v for k, v in os.environ.items() if k not in _HOOK_VARIABLES} | _OFFLINE
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+        source.write(stdin)
+        source.seek(0)
+        with subprocess.Popen(
+            [_find_git(), *_OPTIONS, *arguments],
+            cwd=folder, env=environment, stdin=source, stdout=subprocess.PIPE, stderr=errors,
+        ) as process:  # fmt: skip
+            deadline = threading.Timer(_MAX_SECONDS, process.kill)
+            deadline.daemon = True
+            deadline.start()
+            try:
+                assert process.stdout
+                yield process.stdout
+                process.wait()
+            finally:
+                deadline.cancel()
+                process.kill()
+        if process.returncode:
+            errors.seek(0)
+            lines = errors.read(4096).decode(errors="replace").splitlines()
+            fatal = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
+            raise GitFailed([*fatal, *lines, "it did not finish"][0].rstrip("."))
+
+
+def _find_git() -> str:
+    """Find git. On Windows, `shutil.which` would take a git.exe from the working folder."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        program = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    raise WikidbError("--since needs git, which is not on the PATH. Install it.")
+
+
 def _write_symlinks(root: Path, copy: Path, links: list[tuple[Path, str]]) -> None:
     # Folders first and symlinks last, so that nothing is ever written through one.
     for path, _ in links:
-        with _unless_badly_named():
+        with _skip_bad_name():
             path.parent.mkdir(parents=True, exist_ok=True)
     for path, target in links:
         with suppress(OSError, ValueError):  # Windows may not allow symlinks
@@ -190,7 +188,7 @@ def _write_files(
     """Write a commit's files. Returns its symlinks, which are yet to be made, with targets."""
     entries = [entry for entry in _list_tree(root, commit) if _stays_inside(entry.path, copy)]
     texts = [entry for entry in entries if _has_content(entry, is_read)]
-    if sum(entry.size for entry in texts) > _MOST_BYTES:
+    if sum(entry.size for entry in texts) > _MAX_BYTES:
         raise WikidbError("The revision has over 4 GiB of notes. Use --write-baseline instead.")
     links = []
     for data, entry in zip(_read_blobs(root, texts), texts, strict=True):
@@ -200,7 +198,7 @@ def _write_files(
             _write(root, copy, entry, data)
     for entry in entries:
         if entry.mode == SUBMODULE:
-            with _unless_badly_named():
+            with _skip_bad_name():
                 (copy / entry.path).mkdir(parents=True)
                 inner = root / entry.path
                 if os.path.realpath(inner) == str(inner) and os.path.exists(inner / ".git"):
@@ -211,7 +209,7 @@ def _write_files(
 
 
 def _stays_inside(path: str, copy: Path) -> bool:
-    """git never checks out a name such as `..`, but a tree can hold one."""
+    """Check that a path has no part such as `..`, which a crafted tree can hold."""
     is_plain = not {"", ".", "..", ".git"} & set(path.split("/"))
     return is_plain and os.path.abspath(os.path.join(copy, path)).startswith(f"{copy}{os.sep}")
 
@@ -223,7 +221,7 @@ def _has_content(entry: TreeEntry, is_read: Callable[[str], bool]) -> bool:
 
 def _write(root: Path, copy: Path, entry: TreeEntry, data: bytes) -> None:
     path = os.path.join(copy, entry.path)
-    with _unless_badly_named():
+    with _skip_bad_name():
         if not os.path.isdir(folder := os.path.dirname(path)):
             os.makedirs(folder)
         with open(path, "xb") as stream:
@@ -237,8 +235,8 @@ def _write(root: Path, copy: Path, entry: TreeEntry, data: bytes) -> None:
 
 
 @contextmanager
-def _unless_badly_named() -> Iterator[None]:
-    """A name that this file system cannot hold is not in the work tree either."""
+def _skip_bad_name() -> Iterator[None]:
+    """Skip a name that this file system cannot hold: the work tree lacks it too."""
     try:
         yield
     except OSError as error:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
+from posixpath import basename, dirname
 from typing import Any, NamedTuple
 
 from wikidb.files.encoding import decode_named
@@ -29,7 +30,7 @@ class Content(NamedTuple):
 class FileSource:
     """A vault's files as they are on disk, with any unsaved contents laid over them.
 
-    Paths start at the root, and are spelt as the disk spells them. Folders are resolved only
+    Paths start at the root, and are spelt as the disk spells them. Folders are checked only
     once, so make a new source for each command. `git.checkout` makes one of a revision.
     """
 
@@ -40,7 +41,7 @@ class FileSource:
         self.root, self.follow_symlinks = Path(root), follow_symlinks
         self.unsaved = dict(unsaved or {})
         self._prefix = os.path.join(root, "")
-        self._real_folders: dict[str, str] = {}
+        self._inside_folders: set[str] = set()
 
     def with_unsaved(self, contents: Contents) -> "FileSource":
         return FileSource(self.root, self.follow_symlinks, {**self.unsaved, **contents})
@@ -56,9 +57,8 @@ class FileSource:
         drive = os.path.splitdrive(text)[0].lower()
         if "\0" in text or drive not in ("", self.root.drive.lower()):
             return False
-        return os.path.normcase(self._resolve(text) + os.sep).startswith(
-            os.path.normcase(self._prefix)
-        )
+        real = os.path.realpath(self.root / text) + os.sep
+        return os.path.normcase(real).startswith(os.path.normcase(self._prefix))
 
     def is_real(self, path: str) -> bool:
         """Tell whether no part of a path is a symlink."""
@@ -96,10 +96,8 @@ class FileSource:
                 data = self.unsaved[path]
             elif problem:
                 return Content(b"", "!" + problem)
-            elif self.follow_symlinks or self.contains(path):
-                data = read_regular(self._prefix + path)
             else:
-                data = None  # it has become a symlink since the scan
+                data = self._read_indexed(path)
         except (FileNotFoundError, NotADirectoryError):
             data = None
         except OSError as error:
@@ -114,7 +112,7 @@ class FileSource:
             names = set()
         except OSError as error:
             raise file_error("list", folder, error) from error
-        names |= {name for path in self.unsaved if (name := _name_in(folder, path))}
+        names |= {basename(path) for path in self.unsaved if dirname(path) == folder}
         return sorted(name for name in names if self.exists(f"{folder}/{name}"))
 
     def walk(self, path: str) -> list[str]:
@@ -125,9 +123,7 @@ class FileSource:
 
     def has_name(self, path: str) -> bool:
         """Tell whether a path exists in exactly this case, even where the disk ignores case."""
-        return self.exists(path) and nfc(Path(self.disk_spelling(path)).name) == nfc(
-            Path(path).name
-        )
+        return self.exists(path) and nfc(basename(self.disk_spelling(path))) == nfc(Path(path).name)
 
     def state_path(self, *names: str) -> str:
         """Return a path in `.wikidb`, which need not exist. A symlink on the way is refused."""
@@ -172,28 +168,28 @@ class FileSource:
             raise Unwritable(f"{name} is under {min(private)}")
         return path
 
-    def _resolve(self, path: str) -> str:
-        """Do as `realpath`, at the cost of one `lstat` for each further file of a folder."""
-        folder, name = os.path.split(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.join(os.path.realpath(self.root / folder), "")
-        place = self._real_folders[folder] + name
-        is_plain = name not in ("", ".", "..") and os.name != "nt" and not os.path.islink(place)
-        return place if is_plain else os.path.realpath(place)
+    def _read_indexed(self, path: str) -> bytes | None:
+        """Read a scanned file. Return None if a symlink now leads it out of the vault."""
+        place, folder = self._prefix + path, path.rpartition("/")[0]
+        status = os.lstat(place)
+        if stat.S_ISLNK(status.st_mode):
+            return read_regular(place) if self.follow_symlinks or self.contains(path) else None
+        # `contains` is too slow to call for each file.
+        if not (folder in self._inside_folders or self.follow_symlinks or self.contains(folder)):
+            return None
+        self._inside_folders.add(folder)
+        return read_regular(place, status=status)
 
 
 class Unwritable(Exception):
     """A path may not be written. The message is a clause that says why."""
 
 
-def _name_in(folder: str, path: str) -> str | None:
-    parent, _, name = path.rpartition("/")
-    return name if parent == folder else None
-
-
-def read_regular(path: str | Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_regular(
+    path: str | Path, limit: int = MAX_FILE_BYTES, status: os.stat_result | None = None
+) -> bytes:
     """Read a regular file of at most `limit` bytes. Anything else is an OSError."""
-    status = os.stat(path)  # first, since even opening a device can set it off
+    status = status or os.stat(path)  # first, since even opening a device has side effects
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "it is not a regular file")
     descriptor = os.open(path, _READ_FLAGS)

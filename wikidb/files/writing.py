@@ -13,6 +13,7 @@ from wikidb.model import Warn, WikidbError, file_error
 # The leading dots keep these out of the index.
 _TEMPORARY = ".wikidb-{}.tmp"
 _LOCK_FILE = ".wikidb.lock"
+_WRITE_BITS = 0o222
 
 
 def write_files(
@@ -50,20 +51,6 @@ def write_files(
         _sync_folder(folder)
 
 
-def _write_temporary(temporary: Path, file: Path, data: bytes, mode: int) -> None:
-    temporary.parent.mkdir(parents=True, exist_ok=True)
-    with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-        if file.exists():
-            status = file.stat()
-            with suppress(OSError):  # not every user or file system can keep these
-                os.chmod(temporary, stat.S_IMODE(status.st_mode))
-                if sys.platform != "win32":
-                    os.chown(temporary, status.st_uid, status.st_gid)
-        stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
-
-
 def move_file(files: FileSource, old: str, new: str) -> None:
     """Rename a file or a folder, creating the folders above its new path."""
     try:
@@ -78,7 +65,7 @@ def require_writable(files: FileSource, paths: Iterable[str]) -> None:
     """Refuse read-only files, which a rename would replace all the same."""
     for path in paths:
         file = files.root / path
-        if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
+        if file.exists() and not (file.stat().st_mode & _WRITE_BITS and os.access(file, os.W_OK)):
             raise WikidbError(f"{path} is read-only, so nothing was changed. Make it writable.")
 
 
@@ -91,16 +78,6 @@ def clean_up(files: FileSource, written: Iterable[str], new_folders: Iterable[st
     for path in sorted(new_folders, reverse=True):  # the inner ones first
         with suppress(OSError):
             (files.root / path).rmdir()
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a rename outlast a power cut. Windows has no such call."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 @contextmanager
@@ -126,3 +103,27 @@ def lock_vault(files: FileSource, warn: Warn) -> Iterator[None]:
         with suppress(OSError):
             path.unlink()
         lock.release()
+
+
+def _write_temporary(temporary: Path, file: Path, data: bytes, mode: int) -> None:
+    temporary.parent.mkdir(parents=True, exist_ok=True)
+    with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        if file.exists():
+            status = file.stat()
+            with suppress(OSError):  # not every user or file system can keep these
+                os.chmod(temporary, stat.S_IMODE(status.st_mode))
+                if sys.platform != "win32":
+                    os.chown(temporary, status.st_uid, status.st_gid)
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut. Windows has no such call."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

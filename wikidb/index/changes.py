@@ -26,23 +26,19 @@ class IndexedFile(NamedTuple):
     hash: str | None
 
 
+_Pairs = list[tuple[IndexedFile, ScannedFile]]
+
+
 class DiskChanges(NamedTuple):
     added: list[ScannedFile]
     removed: list[IndexedFile]
-    changed: list[tuple[IndexedFile, ScannedFile]]  # to be parsed again
-    touched: list[
-        tuple[IndexedFile, ScannedFile]
-    ]  # nothing to parse, but `size` or `modified` differs
-    restamped: list[tuple[IndexedFile, ScannedFile]]  # nothing that a view shows differs
+    changed: _Pairs  # to be parsed again
+    touched: _Pairs  # nothing to parse, but `size` or `modified` differs
+    restamped: _Pairs  # nothing that a view shows differs
 
     @property
     def has_changes(self) -> bool:
         return bool(self.added or self.removed or self.changed or self.touched)
-
-
-_ROWS = (
-    "select id, path, kind, size, mtime_ns, stamp, hash from file left join content on file_id = id"
-)
 
 
 def find_changes(
@@ -59,10 +55,10 @@ def find_changes(
         rows = _selected_rows(index, selection)
         known = {row.stamp for row in rows if row.stamp is not None}
     elif rehash or reparse:
-        rows, known = [IndexedFile(*row) for row in index.db.execute(_ROWS)], set()
+        rows, known = _rows(index, "true"), set()
     else:
         stamps = "select json_group_array(stamp) from file where stamp is not null"
-        known = set(json.loads(index.db.execute(stamps).fetchone()[0]))
+        known = set(json.loads(index.value(stamps)))
     try:
         entries = Scan(index.files, known, exclude).run(selection)
     except OSError as error:
@@ -73,14 +69,18 @@ def find_changes(
     if selection is not None:
         rows = [row for row in rows if row.stamp is None or row.stamp in known]
     elif not (rehash or reparse):
-        unseen = f"{_ROWS} where stamp is null or stamp in {LIST}"
-        rows = [IndexedFile(*row) for row in index.execute(unseen, known)]
+        rows = _rows(index, f"stamp is null or stamp in {LIST}", known)
     if unsaved := index.files.unsaved:
-        paths = [nfc(path) for path in unsaved]
-        rows += map(IndexedFile._make, index.execute(f"{_ROWS} where path in {LIST}", paths))
+        rows += _rows(index, f"path in {LIST}", [nfc(path) for path in unsaved])
         entries = [entry for entry in entries if entry.disk_path not in unsaved]
         entries += _unsaved_entries(index, exclude)
     return _compare(index, entries, {row.path: row for row in rows}, reparse)
+
+
+def _rows(index: Index, condition: str, *parameters: object) -> list[IndexedFile]:
+    columns = ", ".join(IndexedFile._fields)
+    sql = f"select {columns} from file left join content on file_id = id where {condition}"
+    return list(map(IndexedFile._make, index.execute(sql, *parameters)))
 
 
 def _unsaved_entries(index: Index, exclude: Globs) -> list[ScannedFile]:
@@ -98,20 +98,18 @@ def _unsaved_entries(index: Index, exclude: Globs) -> list[ScannedFile]:
 
 
 def _selected_rows(index: Index, selection: PathTree) -> list[IndexedFile]:
-    rows = [IndexedFile(*row) for row in index.db.execute(f"{_ROWS} where path = ?", (ROOT,))]
+    rows = _rows(index, "path = ?", ROOT)
     pending = [("", selection)]
     while pending:
         prefix, names = pending.pop()
         for name, inside in names.items():
-            alike = index.db.execute(f"{_ROWS} where name_key = ?", (name_key(name),))
-            for row in map(IndexedFile._make, alike.fetchall()):
+            for row in _rows(index, "name_key = ?", name_key(name)):
                 if fold(row.path) != prefix + name:
                     continue
                 rows.append(row)
                 if row.kind == "folder" and inside is None:
                     bounds = (row.path + "/", row.path + "0")  # `0` follows `/`
-                    below = index.db.execute(f"{_ROWS} where path > ? and path < ?", bounds)
-                    rows += map(IndexedFile._make, below)
+                    rows += _rows(index, "path > ? and path < ?", *bounds)
             if inside is not None:
                 pending.append((f"{prefix}{name}/", inside))
     return rows

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import chain
@@ -23,7 +23,7 @@ OLDEST_SQLITE = (3, 35, 0)  # for `materialized` and `returning`
 # After `in`, this takes a list as one parameter, however long it is.
 LIST = "(select value from json_each(?))"
 
-# Stored results that a sync does not pay for, by a table that shows a statement to read one.
+# Stored results that a sync does not pay for, by the table that a query reads them from.
 _DERIVED = {"search": "wikidb.index.search", "repeated_note": "wikidb.index.duplicates"}
 
 _BUSY_SECONDS = 0.5
@@ -95,7 +95,7 @@ class Index:
         width = len(rows[0])
         marks = f"({', '.join('?' * width)})"
         # `or rollback` spares SQLite a journal for each statement.
-        sql = f"insert or rollback into {table} {columns and f'({columns})'} values "
+        sql = f"insert or rollback into {table} {f'({columns})' if columns else ''} values "
         whole = len(rows) - len(rows) % _ROWS_PER_STATEMENT
         if whole:
             values = chain.from_iterable(rows[:whole])
@@ -110,8 +110,8 @@ class Index:
                 import_module(module).refresh(self)
 
     def meta(self, key: str, default: Any = None) -> Any:
-        row = self.db.execute("select value from meta where key = ?", (key,)).fetchone()
-        return row[0] if row else default
+        value = self.value("select value from meta where key = ?", key)
+        return default if value is None else value
 
     def set_meta(self, key: str, value: str | int) -> None:
         self.db.execute("insert or replace into meta values (?, ?)", (key, value))
@@ -149,9 +149,8 @@ class Index:
 
     def read_file(self, path: str) -> FileOnDisk | None:
         """Read an indexed note or canvas as it is now. None if it is neither, or has no bytes."""
-        digest = self.value(
-            "select hash from content join file on id = file_id where path = ?", path
-        )
+        sql = "select hash from content join file on id = file_id where path = ?"
+        digest = self.value(sql, path)
         if digest is None or digest.startswith("!"):
             return None
         content = self.files.read_content(disk_path := self.disk_path(path))
@@ -210,16 +209,16 @@ class Index:
 
     def _retry_while_busy(self, sql: str) -> Any:
         """Run a statement once no other process is in its way. Short waits let Ctrl-C through."""
-        started, has_said = time.monotonic(), False
+        started, has_warned = time.monotonic(), False
         while True:
             try:
                 return self.db.execute(sql).fetchone()
             except sqlite3.OperationalError as error:
                 if error_code(error) != sqlite3.SQLITE_BUSY:
                     raise
-            if not has_said and time.monotonic() - started >= _BUSY_SECONDS:
+            if not has_warned and time.monotonic() - started >= _BUSY_SECONDS:
                 self.warn("Waiting for another process that is updating the index.")
-                has_said = True
+                has_warned = True
             time.sleep(0.01)
 
     def _prepare(self) -> None:
@@ -274,14 +273,8 @@ def _migrate(db: sqlite3.Connection) -> None:
     migrations = Migrations("wikidb")
     files = _migration_files()
     for file in files:
-        migrations(name=file.stem)(_step(file))
+        script = file.read_text(encoding="utf-8")
+        migrations(name=file.stem)(lambda database, sql=script: database.executescript(sql))
     migrations.apply(Database(db, execute_plugins=False))
     # So that an ordinary run can tell that all is well without importing sqlite-utils.
     db.execute(f"pragma user_version = {len(files)}")
-
-
-def _step(file: Path) -> Callable[[Any], None]:
-    def run(database: Any) -> None:
-        database.executescript(file.read_text(encoding="utf-8"))
-
-    return run

@@ -1,16 +1,17 @@
-"""The memory of files that were renamed or deleted."""
+"""The record of files that were renamed or deleted."""
 
-from collections import defaultdict
+from typing import Any
 
 from wikidb.dialects.names import path_key
 from wikidb.index.changes import IndexedFile
 from wikidb.index.connection import LIST, Index
+from wikidb.text import grouped
 
-_KEPT_DAYS = 90  # and for as long as a broken link bears the name
+_KEPT_DAYS = 90  # and for as long as a broken link uses the name
 
 
 def identity(size: int, mtime_ns: int, digest: str | None) -> str | None:
-    """What stays the same when a file moves. Attachments are not hashed."""
+    """Return what stays the same when a file moves. Attachments are not hashed."""
     if digest is None:
         return f"{size}:{mtime_ns}"
     return None if digest.startswith("!") else f"{size}:{digest}"
@@ -37,7 +38,7 @@ def record_departures(
         ).fetchall()
         db.executemany("delete from departure where path = ?", [(path,) for path, *_ in arrivals])
         moves = _pair(index, arrivals)
-    # A file's earlier names follow it, or share its end.
+    # A file's earlier names follow it to its new path, or count as deleted with it.
     ends = {row.path: None for row in removed} | moves
     for old, new in ends.items():
         changed = db.execute(
@@ -54,15 +55,11 @@ def record_departures(
     return moves, keys
 
 
-def _pair(index: Index, arrivals: list[tuple[str, int, int, str]]) -> dict[str, str]:
-    """Match what came with what left. A wrong guess would rewrite links, so doubt means no."""
-    came = defaultdict(list)
-    for path, size, mtime_ns, digest in arrivals:
-        came[identity(size, mtime_ns, digest)].append(path)
-    left = defaultdict(list)
-    for path, mark in index.execute("select path, identity from departure where moved_to is null"):
-        if mark is not None and mark in came:
-            left[mark].append(path)
+def _pair(index: Index, arrivals: list[Any]) -> dict[str, str]:
+    """Match added files with removed ones, where certain: a wrong match would rewrite links."""
+    came = grouped((identity(*facts), path) for path, *facts in arrivals)
+    rows = index.execute("select identity, path from departure where moved_to is null")
+    left = grouped((mark, path) for mark, path in rows if mark is not None and mark in came)
     moves, by_content = {}, {}
     for mark, old_paths in left.items():
         old_names, new_names = _by_name(old_paths), _by_name(came[mark])
@@ -80,7 +77,4 @@ def _pair(index: Index, arrivals: list[tuple[str, int, int, str]]) -> dict[str, 
 
 
 def _by_name(paths: list[str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for path in paths:
-        groups[path_key(path)].append(path)
-    return groups
+    return grouped((path_key(path), path) for path in paths)

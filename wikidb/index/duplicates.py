@@ -5,17 +5,15 @@
 3. Here, the bodies whose lowest own shingles overlap are picked, and measured exactly.
 """
 
-import json
-import sqlite3
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import filterfalse, groupby
 from operator import itemgetter
 
 from wikidb.index.connection import LIST, Index
 from wikidb.index.signatures import (
-    CROWD,
+    BOILERPLATE_WEIGHT,
     SignedNote,
     count_boilerplate,
     load_boilerplate,
@@ -25,6 +23,7 @@ from wikidb.index.signatures import (
     stored_shingles,
 )
 from wikidb.model import VERSION
+from wikidb.text import grouped
 
 DEFAULT_THRESHOLD = 0.8  # the view `duplicates` has it too
 LOWEST_THRESHOLD = 0.5
@@ -45,6 +44,7 @@ _CANDIDATES = f"""
     order by one.body_id
 """
 
+_TABLES = ("body", "body_of_content", "signature", "boilerplate", "probe", "body_pair")
 _METHOD, _REVISION = "duplicates:method", "duplicates:revision"
 
 
@@ -62,81 +62,22 @@ def refresh(index: Index) -> None:
         if is_current():  # another process did it while this one waited
             return
         if index.meta(_METHOD) != method:
-            _clear(index.db)
+            for table in _TABLES:
+                index.execute(f"delete from {table}")
             index.set_meta(_METHOD, method)
-        is_complete = _update(index)
+        is_complete = sign_notes(index)
+        notes = signed_notes(index)
+        weights = {note.body_id: 1 for note in notes}
+        weights |= {note.body_id: BOILERPLATE_WEIGHT for note in notes if note.is_template}
+        _reweigh(index, weights)
+        hashes = {note.hash for note in notes}
+        index.execute(f"delete from body_of_content where hash not in {LIST}", hashes)
+        _list_repeated(index, notes)
         index.set_meta(_REVISION, index.revision if is_complete else "")
 
 
-def _clear(db: sqlite3.Connection) -> None:
-    for table in ("body", "body_of_content", "signature", "boilerplate", "probe", "body_pair"):
-        db.execute(f"delete from {table}")
-
-
-def _update(index: Index) -> bool:
-    """False if a note had to be left out, since it has changed since the sync."""
-    db = index.db
-    is_complete = sign_notes(index)
-    notes = signed_notes(index)
-    weights = {note.body_id: 1 for note in notes}
-    weights |= {note.body_id: CROWD for note in notes if note.is_template}
-    _reweigh(db, weights)
-    _forget_contents(db, notes)
-    _list_repeated(db, notes)
-    return is_complete
-
-
-def _reweigh(db: sqlite3.Connection, weights: Mapping[int, int]) -> None:
-    """Take account of the bodies that came, went, or became or ceased to be a template's."""
-    before = dict(db.execute("select id, weight from body"))
-    gone = before.keys() - weights.keys()
-    changed = {body_id for body_id, weight in weights.items() if before[body_id] != weight}
-    if not gone and not changed:
-        return
-    is_sweeping = len(gone) + len(changed) > _MANY
-    shifts: Counter[int] = Counter()
-    for body_id, shingles in stored_shingles(db, () if is_sweeping else gone | changed):
-        shifts.update(dict.fromkeys(shingles, weights.get(body_id, 0) - before[body_id]))
-
-    db.executemany("update body set weight = ? where id = ?", ((weights[n], n) for n in changed))
-    db.execute(f"delete from body where id in {LIST}", (json.dumps(list(gone)),))
-    db.execute(f"delete from signature where body_id in {LIST}", (json.dumps(list(gone)),))
-    _forget(db, gone)
-    if is_sweeping:
-        count_boilerplate(db, weights)
-        _compare(db, set(weights))
-    else:
-        _compare(db, changed | recount_boilerplate(db, weights, shifts))
-
-
-def _forget_contents(db: sqlite3.Connection, notes: list[SignedNote]) -> None:
-    in_use = {note.hash for note in notes}
-    unused = [row for row in db.execute("select hash from body_of_content") if row[0] not in in_use]
-    db.executemany("delete from body_of_content where hash = ?", unused)
-
-
-def _list_repeated(db: sqlite3.Connection, notes: list[SignedNote]) -> None:
-    paired = {n for pair in db.execute("select body_id, other_id from body_pair") for n in pair}
-    stubs = {
-        n for (n,) in db.execute("select id from body where own < ?", (FEWEST_WORDS_IDENTICAL,))
-    }
-    paths = defaultdict(list)
-    for note in notes:
-        paths[note.body_id].append(note.path)
-    db.execute("delete from repeated_note")
-    db.executemany(
-        "insert into repeated_note values (?, ?, ?)",
-        (
-            (body_id, place, path)
-            for body_id, copies in paths.items()
-            if body_id in paired or (len(copies) > 1 and body_id not in stubs)
-            for place, path in enumerate(sorted(copies, key=lambda path: (len(path), path)), 1)
-        ),
-    )
-
-
 def similarity(one: set[int], other: set[int], boilerplate: set[int]) -> float:
-    """The Jaccard index, rounded down, with boilerplate at most a quarter of what is shared.
+    """Return the Jaccard index, rounded down. Boilerplate is at most a quarter of the overlap.
 
     Some must count: in a large vault, everyday phrases are boilerplate too.
     """
@@ -148,49 +89,83 @@ def similarity(one: set[int], other: set[int], boilerplate: set[int]) -> float:
     return 1000 * alike // (alike + len((one ^ other) - boilerplate)) / 1000
 
 
-def _forget(db: sqlite3.Connection, body_ids: Collection[int]) -> None:
-    ids = json.dumps(list(body_ids))
-    db.execute(f"delete from probe where body_id in {LIST}", (ids,))
-    db.execute(f"delete from body_pair where body_id in {LIST} or other_id in {LIST}", (ids, ids))
-
-
-def _compare(db: sqlite3.Connection, body_ids: set[int]) -> None:
-    """Find again all the pairs that these bodies are in."""
-    boilerplate = load_boilerplate(db)
-    _forget(db, body_ids)
-    for body_id, shingles in stored_shingles(db, body_ids):
-        own = list(filterfalse(boilerplate.__contains__, shingles))
-        db.execute("update body set own = ? where id = ?", (len(own), body_id))
-        if len(own) >= FEWEST_WORDS_NEAR:
-            probes = [(body_id, shingle) for shingle in own[:_PROBES]]
-            db.executemany("insert into probe values (?, ?)", probes)
-    db.executemany("insert into body_pair values (?, ?, ?)", _pairs(db, body_ids, boilerplate))
-
-
-def _pairs(
-    db: sqlite3.Connection, body_ids: set[int], boilerplate: set[int]
-) -> Iterator[tuple[int, int, float]]:
-    candidates = db.execute(_CANDIDATES, (json.dumps(list(body_ids)),))
-    for body_id, rows in groupby(candidates, itemgetter(0)):
-        # Where both are being compared again, the pair comes up twice.
-        others = [other for _, other in rows if other > body_id or other not in body_ids]
-        if not others:
-            continue
-        sets = {found: set(shingles) for found, shingles in stored_shingles(db, [body_id, *others])}
-        for other in others:
-            if (score := similarity(sets[body_id], sets[other], boilerplate)) >= LOWEST_THRESHOLD:
-                yield min(body_id, other), max(body_id, other), score
-
-
 def repeated_paths(index: Index) -> dict[int, list[str]]:
     """Return the notes that have a copy or a near-copy, by the id of their body."""
-    paths = defaultdict(list)
-    for body_id, path in index.execute("select body_id, path from repeated_note order by path"):
-        paths[body_id].append(path)
-    return paths
+    return grouped(index.execute("select body_id, path from repeated_note order by path"))
 
 
 def similar_bodies(index: Index, threshold: float) -> Iterator[tuple[int, int, float]]:
     """Yield each pair of bodies that are at least this alike, with their similarity."""
     sql = "select body_id, other_id, similarity from body_pair where similarity >= ?"
     return index.execute(sql, threshold)
+
+
+def _reweigh(index: Index, weights: Mapping[int, int]) -> None:
+    """Account for bodies that were added or removed, or that became or stopped being templates."""
+    before = dict(index.execute("select id, weight from body"))
+    gone = before.keys() - weights.keys()
+    changed = {body_id for body_id, weight in weights.items() if before[body_id] != weight}
+    if not gone and not changed:
+        return
+    recount_all = len(gone) + len(changed) > _MANY
+    shifts: Counter[int] = Counter()
+    for body_id, shingles in stored_shingles(index, set() if recount_all else gone | changed):
+        shifts.update(dict.fromkeys(shingles, weights.get(body_id, 0) - before[body_id]))
+
+    updates = [(weights[body_id], body_id) for body_id in changed]
+    index.db.executemany("update body set weight = ? where id = ?", updates)
+    index.execute(f"delete from body where id in {LIST}", gone)
+    index.execute(f"delete from signature where body_id in {LIST}", gone)
+    _forget(index, gone)
+    if recount_all:
+        count_boilerplate(index, weights)
+        _compare(index, set(weights))
+    else:
+        _compare(index, changed | recount_boilerplate(index, weights, shifts))
+
+
+def _list_repeated(index: Index, notes: list[SignedNote]) -> None:
+    paired = {n for pair in index.execute("select body_id, other_id from body_pair") for n in pair}
+    stubs = set(index.column("select id from body where own < ?", FEWEST_WORDS_IDENTICAL))
+    rows = [
+        (body_id, place, path)
+        for body_id, copies in grouped((note.body_id, note.path) for note in notes).items()
+        if body_id in paired or (len(copies) > 1 and body_id not in stubs)
+        for place, path in enumerate(sorted(copies, key=lambda path: (len(path), path)), 1)
+    ]
+    index.execute("delete from repeated_note")
+    index.insert("repeated_note", rows)
+
+
+def _forget(index: Index, body_ids: set[int]) -> None:
+    index.execute(f"delete from probe where body_id in {LIST}", body_ids)
+    index.execute(
+        f"delete from body_pair where body_id in {LIST} or other_id in {LIST}", body_ids, body_ids
+    )
+
+
+def _compare(index: Index, body_ids: set[int]) -> None:
+    """Find again all the pairs that these bodies are in."""
+    boilerplate = load_boilerplate(index)
+    _forget(index, body_ids)
+    for body_id, shingles in stored_shingles(index, body_ids):
+        own = list(filterfalse(boilerplate.__contains__, shingles))
+        index.execute("update body set own = ? where id = ?", len(own), body_id)
+        if len(own) >= FEWEST_WORDS_NEAR:
+            index.insert("probe", [(body_id, shingle) for shingle in own[:_PROBES]])
+    index.insert("body_pair", list(_pairs(index, body_ids, boilerplate)))
+
+
+def _pairs(
+    index: Index, body_ids: set[int], boilerplate: set[int]
+) -> Iterator[tuple[int, int, float]]:
+    candidates = index.execute(_CANDIDATES, body_ids)
+    for body_id, rows in groupby(candidates, itemgetter(0)):
+        # Where both are being compared again, the pair comes up twice.
+        others = [other for _, other in rows if other > body_id or other not in body_ids]
+        if not others:
+            continue
+        sets = {n: set(shingles) for n, shingles in stored_shingles(index, {body_id, *others})}
+        for other in others:
+            if (score := similarity(sets[body_id], sets[other], boilerplate)) >= LOWEST_THRESHOLD:
+                yield min(body_id, other), max(body_id, other), score

@@ -28,21 +28,21 @@ class FileTable:
 
     def next_id(self) -> int:
         """Return an unused id. Ask before removing files, as links still point at their ids."""
-        return int(self._db.execute("select coalesce(max(id), 0) + 1 from file").fetchone()[0])
+        return int(self._index.value("select coalesce(max(id), 0) + 1 from file"))
 
     def forget_facts(self, file_ids: list[int]) -> None:
         for table in _FACT_TABLES if file_ids else ():
             self._index.execute(f"delete from {table} where file_id in {LIST}", file_ids)
 
     def remove(self, file_ids: list[int]) -> None:
-        self._tally(-1, f"id in {LIST}", file_ids)
+        self._adjust_counts(-1, f"id in {LIST}", file_ids)
         self._index.execute(f"delete from file where id in {LIST}", file_ids)
 
     def add(self, entries: list[ScannedFile], first_id: int) -> None:
         for start in range(0, len(entries), _ROWS_AT_ONCE):
             numbered = enumerate(entries[start : start + _ROWS_AT_ONCE], first_id + start)
             self._index.insert("file", [self._row(file_id, entry) for file_id, entry in numbered])
-        self._tally(1, "id >= ?", first_id)
+        self._adjust_counts(1, "id >= ?", first_id)
 
     def restamp(self, files: Iterable[tuple[IndexedFile, ScannedFile]]) -> None:
         self._db.executemany(
@@ -52,13 +52,13 @@ class FileTable:
         )
 
     def classify_older(self, first_id: int) -> None:
-        """After a change of config, settle the roles of the files that were there before."""
-        self._tally(-1, "id < ?", first_id)
+        """Update the roles of the existing files after a change of config."""
+        self._adjust_counts(-1, "id < ?", first_id)
         self._classify("id < ?", first_id)
-        self._tally(1, "id < ?", first_id)
+        self._adjust_counts(1, "id < ?", first_id)
 
     def classify_declared(self, changed: list[int], first_id: int) -> None:
-        """A note that its folder gives no category may name one in a field, now parsed."""
+        """Update the roles of the notes just parsed, which may name a category in a field."""
         if self._index.settings.category_field:
             self._classify(f"id in {LIST}", changed)
             self._classify("id >= ? and category is null", first_id)
@@ -78,7 +78,7 @@ class FileTable:
         columns = ", ".join(f"{column} = ?" for column in Role._fields)
         self._db.executemany(f"update file set {columns} where id = ?", updates)
 
-    def _tally(self, sign: int, condition: str, parameter: int | list[int]) -> None:
+    def _adjust_counts(self, sign: int, condition: str, parameter: int | list[int]) -> None:
         """Keep the counts in `meta`, so that no run has to count a whole vault."""
         sql = f"select count(*), total(is_audited) from file where kind = 'note' and {condition}"
         counts = self._index.execute(sql, parameter).fetchone()

@@ -92,12 +92,28 @@ def file_roles(index: Index, paths: Iterable[str | None]) -> dict[str, FileRole]
 def folders_on_disk(index: Index) -> set[str]:
     """Return the real paths of the folders that hold the indexed files."""
     folders = set()
-    for path, kind in index.execute(
-        "select path, kind from file where kind = 'folder' or is_symlink"
-    ):
+    sql = "select path, kind from file where kind = 'folder' or is_symlink"
+    for path, kind in index.execute(sql):
         real = os.path.realpath(index.root / index.disk_path(path))
         folders.add(real if kind == "folder" else os.path.dirname(real))
     return folders
+
+
+def describe_index(index: Index) -> dict[str, Any]:
+    """Return where the vault, its config and its index are, and how much the index holds."""
+    with index.reading():
+        counts = {name: index.value(sql) for name, sql in _COUNTS.items()}
+    size = index.value("select page_count * page_size from pragma_page_count, pragma_page_size")
+    return {
+        "vault": str(index.root),
+        "config": str(index.root / CONFIG_FILE) if index.settings.has_config_file else None,
+        "preset": index.settings.preset,
+        "index": str(index.path),
+        "index_bytes": size,
+        **counts,
+        "version": VERSION,
+        "sqlite": sqlite3.sqlite_version,
+    }
 
 
 def _clean(typed: str) -> str:
@@ -105,10 +121,8 @@ def _clean(typed: str) -> str:
 
 
 def _with_name_of(index: Index, path: str, is_folder: bool | None) -> list[str]:
-    sql = (
-        "select path from file where name_key = ? and coalesce((kind = 'folder') = ?, 1) order by 1"
-    )
-    return index.column(sql, path_key(path), is_folder)
+    sql = "select path from file where name_key = ? and coalesce((kind = 'folder') = ?, 1)"
+    return index.column(f"{sql} order by path", path_key(path), is_folder)
 
 
 def _by_path(index: Index, typed: str, is_folder: bool) -> list[str]:
@@ -135,7 +149,7 @@ def _by_label(index: Index, label: str) -> list[str]:
 def _only(paths: list[str], typed: str, noun: str) -> str:
     if len(paths) == 1:
         return paths[0]
-    listed = ", ".join(paths[:_MOST_LISTED]) + ", …" * (len(paths) > _MOST_LISTED)
+    listed = ", ".join(paths[:_MOST_LISTED]) + (", …" if len(paths) > _MOST_LISTED else "")
     raise WikidbError(f"'{typed}' can mean {len(paths)} {noun}s: {listed}. Give its path.")
 
 
@@ -144,21 +158,3 @@ def _hint(typed: str, names: list[str]) -> str:
 
     near = process.extract(typed, names, scorer=fuzz.ratio, processor=fold, limit=_SHORTLIST)
     return did_you_mean(typed, [name for name, *_ in near], 3, cutoff=0.65)
-
-
-def describe_index(index: Index) -> dict[str, Any]:
-    """Return where the vault, its config and its index are, and how much the index holds."""
-    settings, db = index.settings, index.db
-    with index.reading():
-        counts = {name: index.value(sql) for name, sql in _COUNTS.items()}
-    size = db.execute("select page_count * page_size from pragma_page_count, pragma_page_size")
-    return {
-        "vault": str(index.root),
-        "config": str(index.root / CONFIG_FILE) if settings.has_config_file else None,
-        "preset": settings.preset,
-        "index": str(index.path),
-        "index_bytes": size.fetchone()[0],
-        **counts,
-        "version": VERSION,
-        "sqlite": sqlite3.sqlite_version,
-    }

@@ -1,30 +1,28 @@
 """The record of what each sync could affect, from which checks rerun only what they must."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
-from wikidb.index.connection import Index
+from wikidb.index.connection import LIST, Index
 
-# What a check that reruns whole may name in its `depends-on` header: rows of the given files.
+# What a check that reruns whole may name in its `depends-on` header, with the rows of that topic.
 TOPICS = {
-    "tags": "select file_id, tag, line, col, commented from tag where file_id in {ids}",
-    "parents": "select file_id, resolved_id from link where role = 'parent' and file_id in {ids}",
+    "tags": f"select file_id, tag, line, col, commented from tag where file_id in {LIST}",
+    "parents": f"select file_id, resolved_id from link where role = 'parent' and file_id in {LIST}",
 }
-_SUPPRESSIONS = "select file_id, line, check_id from suppression where file_id in {ids}"
-_IDS = "(select value from json_each(:ids))"
+_SUPPRESSIONS = f"select file_id, line, check_id from suppression where file_id in {LIST}"
+_NEIGHBOURS = (
+    f"select resolved_id from link where file_id in {LIST}",
+    f"select file_id from link where resolved_id in {LIST}",
+)
 
 
-def touch(index: Index, file_ids: Iterable[int], with_neighbours: bool) -> None:
+def touch(index: Index, file_ids: set[int], with_neighbours: bool) -> None:
     """Mark files for rechecking, and perhaps all that they link to or that link to them."""
-    ids = f"select value from {_IDS}"
-    if with_neighbours:
-        ids += f" union select resolved_id from link where file_id in {_IDS}"
-        ids += f" union select file_id from link where resolved_id in {_IDS}"
-    index.db.execute(
-        f"insert or replace into touched select path, :revision from file where id in ({ids})",
-        {"ids": json.dumps(list(file_ids)), "revision": index.revision},
-    )
+    selects = [f"select value from {LIST}", *(_NEIGHBOURS if with_neighbours else ())]
+    ids = " union ".join(selects)
+    sql = f"insert or replace into touched select path, ? from file where id in ({ids})"
+    index.execute(sql, index.revision, *[file_ids] * len(selects))
 
 
 def touch_everything(index: Index) -> None:
@@ -39,22 +37,17 @@ def touch_topics(index: Index, topics: Iterable[str]) -> None:
 
 
 def topic_rows(index: Index, file_ids: list[int]) -> dict[str, list[Any]]:
-    """To be taken before and after a change, and compared."""
-    parameters = {"ids": json.dumps(file_ids)}
-    suppressions = index.db.execute(_SUPPRESSIONS.format(ids=_IDS), parameters).fetchall()
-    return {
-        topic: [*index.db.execute(sql.format(ids=_IDS), parameters), *suppressions]
-        for topic, sql in TOPICS.items()
-    }
+    """Return some files' rows in each topic, to compare before and after a change."""
+    suppressions = index.execute(_SUPPRESSIONS, file_ids).fetchall()
+    return {topic: [*index.execute(sql, file_ids), *suppressions] for topic, sql in TOPICS.items()}
 
 
 def touched_since(index: Index, revision: int) -> list[str] | None:
-    """The paths that changes after `revision` can affect, or None if that is about all of them."""
+    """Return the paths that changes after `revision` can affect, or None if most can be."""
     if revision < index.meta("revision:everything", 0):
         return None
     most = max(1000, index.note_count // 4)
-    rows = index.db.execute("select path from touched where revision > ? limit ?", (revision, most))
-    paths = [path for (path,) in rows]
+    paths = index.column("select path from touched where revision > ? limit ?", revision, most)
     return paths if len(paths) < most else None
 
 

@@ -46,7 +46,7 @@ class Classifier:
         self._excluded_prefixes, self._excluded_expressions = _obsidian_filters(settings)
 
     def role(self, path: str, kind: str, declared: str | None = None) -> Role:
-        """`declared` is the value of the note's category field."""
+        """Classify a file. `declared` is the value of a note's category field."""
         folded = fold(path)
         as_glob = path + "/" if kind == "folder" else path
         is_template = folded.startswith(self._template_prefixes) or path in self._template_notes
@@ -84,7 +84,7 @@ class Classifier:
 
 
 def _obsidian_filters(settings: Settings) -> tuple[tuple[str, ...], list[Expression]]:
-    """Each of Obsidian's excluded files is the start of a path, or a /regular expression/."""
+    """Split Obsidian's excluded files into path prefixes and /regular expressions/."""
     prefixes, expressions = [], []
     for text in settings.obsidian.excluded:
         if len(text) > 2 and text[0] == text[-1] == "/":

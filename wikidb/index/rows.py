@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from wikidb.config.patterns import Globs
@@ -19,6 +20,7 @@ from wikidb.text import fold, kebab
 
 ParseJob = tuple[int, str, str, str, str | None]  # id, path, disk path, kind, problem
 Rows = dict[str, list[tuple[Any, ...]]]  # by table, in the order of `update.FACT_COLUMNS`
+_Sections = list[tuple[str, Heading]]
 
 _PLACE_IN_FILE = re.compile(r"(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4}))#")  # `paper.pdf#page=2`
 
@@ -35,7 +37,7 @@ class RowMaker:
         self._exclude = Globs(rules.exclude, "exclude")
         self._roles = section_roles(rules.parent_headings, rules.cluster_headings)
         self._parent_fields = {fold(key) for key in rules.parent_fields}
-        self._naming_kinds: dict[str, str | None] = {}
+        self._naming_kind = cache(rules.naming_kind)
 
     def rows(self, jobs: list[ParseJob]) -> Rows:
         """Parse a batch. A link's row holds its target's key, for the writer to resolve."""
@@ -77,19 +79,14 @@ class RowMaker:
                 rows[table] += [(file_id, seq, *fact) for seq, fact in enumerate(facts)]
 
     def _add_links(
-        self,
-        rows: list[tuple[Any, ...]],
-        file_id: int,
-        folder: str,
-        note: Document,
-        sections: list[tuple[str, Heading]],
+        self, rows: list[Any], file_id: int, folder: str, note: Document, sections: _Sections
     ) -> None:
         heading_lines = [heading.line for heading in note.headings]
         titles = [None, *(heading.text for heading in note.headings)]
         roles = _roles_by_heading(note.headings, sections)
         for seq, link in enumerate(note.links + self._named_files(note)):
             line, _, _, _, kind, _, target, _, _, field, commented = link
-            if kind in ("markdown", "reference") and target and self._is_unseen(target, folder):
+            if kind in ("markdown", "reference") and target and self._is_unindexed(target, folder):
                 continue
             above = bisect_right(heading_lines, line)
             if field is not None:
@@ -97,10 +94,10 @@ class RowMaker:
             else:
                 role = None if commented else roles[above]
             key = target_key(target, folder) if target else None
-            rows.append((file_id, seq, *link, titles[above], role, key))
+            rows.append((file_id, seq, kind, target, key, (*link, titles[above], role)))
 
-    def _is_unseen(self, target: str, folder: str) -> bool:
-        """Tell whether a path leads where the index does not look, and so cannot be judged."""
+    def _is_unindexed(self, target: str, folder: str) -> bool:
+        """Tell whether a path leads where the index does not look, and so cannot be checked."""
         if is_outside_index(target, folder) or "node_modules" in target.split("/"):
             return True
         if not self._exclude:
@@ -112,10 +109,7 @@ class RowMaker:
         """Return as links the plain values that the config says are names of files."""
         named = []
         for field in note.fields:
-            try:
-                kind = self._naming_kinds[field.key]
-            except KeyError:
-                kind = self._naming_kinds[field.key] = self._rules.naming_kind(field.key)
+            kind = self._naming_kind(field.key)
             if kind and field.type in ("text", "number") and (target := str(field.text).strip()):
                 is_link_to_url = "](" in target or (is_url(target) and ": " not in target)
                 if kind == "reference" and (fragment := _PLACE_IN_FILE.search(target)):
@@ -126,10 +120,8 @@ class RowMaker:
         return named
 
 
-def _roles_by_heading(
-    headings: list[Heading], sections: list[tuple[str, Heading]]
-) -> list[str | None]:
-    """The role of the text before any heading, then under each. The innermost section decides."""
+def _roles_by_heading(headings: list[Heading], sections: _Sections) -> list[str | None]:
+    """Return the role of the text before any heading, then under each. The innermost wins."""
     if not sections:
         return [None] * (len(headings) + 1)
     own_roles = {heading.line: role for role, heading in sections}

@@ -20,6 +20,7 @@ _RACY_NS = 2_000_000_000
 
 _MACOS_DATALESS = 0x40000000
 _WINDOWS_OFFLINE = 0x1000 | 0x40000 | 0x400000
+_WINDOWS_JUNCTION = 0xA0000003
 _IN_THE_CLOUD = "it is a cloud placeholder; download it, or keep the vault on this device"
 
 # Folded names to look at, each with the names to look at inside it, or None for all.
@@ -38,7 +39,7 @@ class ScannedFile(NamedTuple):
 
 
 def select_paths(paths: Iterable[str]) -> PathTree | None:
-    """A selection of these paths and all that is under them."""
+    """Return a selection of these paths and all that is under them, or None for everything."""
     top: PathTree = {}
     for path in paths:
         if path in ("", ROOT):
@@ -103,9 +104,8 @@ class Scan:
                 if stamp in known:
                     known.remove(stamp)
                 else:
-                    self._add_file(
-                        prefix + name, disk_prefix + item.name, status, stamp, is_symlink
-                    )
+                    disk_path = disk_prefix + item.name
+                    self._add_file(prefix + name, disk_path, status, stamp, is_symlink)
             elif stat.S_ISDIR(status.st_mode) and not self._is_skipped(prefix, name):
                 inside = None if selection is None else selection[fold(name)]
                 linked = is_linked or is_symlink
@@ -136,11 +136,8 @@ class Scan:
             problem = _IN_THE_CLOUD if _is_placeholder(disk_path, status) else None
         mtime_ns = min(status.st_mtime_ns, 2**63 - 1)
         trusted = None if is_racy or problem else stamp
-        self.unknown.append(
-            ScannedFile(
-                path, disk_path, kind, status.st_size, mtime_ns, trusted, is_symlink, problem
-            )
-        )
+        fields = path, disk_path, kind, status.st_size, mtime_ns, trusted, is_symlink, problem
+        self.unknown.append(ScannedFile(*fields))
 
     def _add_folder(self, path: str, disk_path: str, is_symlink: bool, problem: str | None) -> None:
         spelling = os.fsencode(f"{path}\0{disk_path}\0{is_symlink}\0{problem}")
@@ -154,7 +151,7 @@ class Scan:
 
 
 def _visible(folder: str, selection: PathTree | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """A folder's entries, each with its name in the index."""
+    """Yield a folder's entries that are not hidden, each with its name in the index."""
     with os.scandir(folder) as listing:
         items = list(listing) if selection is None else _near(list(listing), selection)
     respelt = []
@@ -162,7 +159,7 @@ def _visible(folder: str, selection: PathTree | None) -> Iterator[tuple[str, os.
         name = item.name
         if name[0] == ".":
             if name.endswith(".icloud"):
-                respelt.append((nfc(storable(name[1:-7])), item))
+                respelt.append((nfc(storable(name[1:].removesuffix(".icloud"))), item))
         elif not name.isascii() and not (name.isprintable() and is_normalized("NFC", name)):
             respelt.append((nfc(storable(name)), item))
         elif selection is None or name.lower() in selection:
@@ -180,18 +177,18 @@ def _visible(folder: str, selection: PathTree | None) -> Iterator[tuple[str, os.
 
 
 def _near(items: list[os.DirEntry[str]], selection: PathTree) -> list[os.DirEntry[str]]:
-    """Those that may be selected. Folding all names at once keeps a save in a huge folder quick."""
+    """Return the entries that may be selected. All names are folded at once, for speed."""
     names = fold(storable("/".join([item.name for item in items]))).split("/")
     pairs = zip(items, names, strict=False)
     return [item for item, name in pairs if name in selection or name[0] == "."]
 
 
 def _is_junction(item: os.DirEntry[str]) -> bool:
-    return getattr(item.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003
+    return getattr(item.stat(follow_symlinks=False), "st_reparse_tag", 0) == _WINDOWS_JUNCTION
 
 
 def _is_placeholder(disk_path: str, status: os.stat_result) -> bool:
-    """Reading one would start a download, and hang when there is no network."""
+    """Check for a cloud placeholder. Reading one starts a download, and hangs offline."""
     return bool(
         disk_path.endswith(".icloud")
         or getattr(status, "st_flags", 0) & _MACOS_DATALESS

@@ -52,9 +52,8 @@ def _folder(index: Index, name: str) -> set[str]:
 
 def _in_folders_named(index: Index, name: str) -> set[str]:
     sql = "select path from file where name_key = ? and kind = 'folder'"
-    return set().union(
-        *(paths_under(index, folder) for folder in index.column(sql, name_key(name)))
-    )
+    folders = index.column(sql, name_key(name))
+    return {path for folder in folders for path in paths_under(index, folder)}
 
 
 def _project(index: Index, slug: str) -> set[str]:
@@ -94,16 +93,14 @@ def _category(index: Index, name: str) -> set[str]:
     ]
     if not names:
         return _in_folders_named(index, name)
-    sql = f"select path from file where category in {LIST}"
-    return set(index.column(sql, names))
+    return set(index.column(f"select path from file where category in {LIST}", names))
 
 
 def _tag(index: Index, name: str) -> set[str]:
     wanted = fold(name).removeprefix("#").rstrip("/") + "/"
     spellings = index.column("select distinct tag from tag")
     tags = [tag for tag in spellings if f"{fold(tag)}/".startswith(wanted)]
-    sql = f"select path from tags where tag in {LIST}"
-    return set(index.column(sql, tags))
+    return set(index.column(f"select path from tags where tag in {LIST}", tags))
 
 
 # Each kind's finder, and the SQL for the values that a misspelt one may have meant.

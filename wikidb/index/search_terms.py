@@ -26,7 +26,7 @@ _SPACED_LETTER = r"(?-i:(?=[\0-\u1fff])[^\W_])"  # the scripts before Chinese, J
 
 
 def pieces(text: str) -> str:
-    """What else to index: `DB` of `DB에`, and Chinese and Japanese as pairs of characters."""
+    """Return extra terms to index: `DB` of `DB에`, and Chinese and Japanese character pairs."""
     if text.isascii():
         return ""
     # Backwards, since skipping to a syllable is far quicker than trying every word.
@@ -39,18 +39,18 @@ def pieces(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """What a person typed, as the words that a note must hold. Punctuation alone is no word."""
+    """Split a search into the words that a note must hold. Bare punctuation is dropped."""
     spaced = re.sub(_UNSPACED_RUN, r" \1 ", as_indexed(text).replace("\0", " "))
     return list(dict.fromkeys(word for word in spaced.split() if _TOKEN.search(word)))
 
 
 def match_words(words: list[str]) -> str:
-    """An FTS5 query for all of the words, in which none of them is syntax."""
+    """Build an FTS5 query for all of the words, quoted so that none is syntax."""
     return " AND ".join(f"({' OR '.join(_phrases(word))})" for word in words)
 
 
 def match_name(name: str) -> str:
-    """An FTS5 query that finds at least the bodies that hold a name."""
+    """Build an FTS5 query that finds at least the bodies that hold a name."""
     if re.search(_UNSPACED_RUN, name):
         return match_words(words_of(name))
     tokens = _TOKEN.findall(name)
@@ -63,7 +63,7 @@ def match_name(name: str) -> str:
 
 
 def find_words(words: list[str]) -> re.Pattern[str]:
-    """Finds in `unaccented` text what `match_words` finds in the index. Each word is a group."""
+    """Build the regex that does as `match_words` in `unaccented` text. Each word is a group."""
     groups = []
     for word in words:
         forms = []
@@ -75,7 +75,7 @@ def find_words(words: list[str]) -> re.Pattern[str]:
 
 
 def word_start(text: str) -> str:
-    """A pattern for the place before `text`, so that it is not the end of a longer word."""
+    """Return a pattern that keeps `text` from matching the end of a longer word."""
     return f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, text[0]) else ""
 
 
@@ -84,8 +84,12 @@ def word_end(text: str) -> str:
 
 
 def unaccented(text: str) -> str:
-    """`café` as `cafe`. Every character keeps its place."""
+    """Turn `café` into `cafe`. Every character keeps its offset."""
     return text if text.isascii() else text.translate(_base_letters())
+
+
+def is_hangul(character: str) -> bool:
+    return "가" <= character <= "힣"
 
 
 @cache
@@ -98,11 +102,11 @@ def _phrases(word: str) -> list[str]:
     if re.match(_UNSPACED_RUN, word):
         pairs = " ".join(word[at : at + 2] for at in range(len(word) - 1))
         return [_quoted(pairs) if pairs else _quoted(word) + "*"]
-    return [_quoted(form) + "*" * _is_prefix(form) for form in _forms(word)]
+    return [_quoted(form) + ("*" if _is_prefix(form) else "") for form in _forms(word)]
 
 
 def _forms(word: str) -> list[str]:
-    """A word, and its stem if it ends like a Korean particle."""
+    """Return a word, and its stem if it ends like a Korean particle."""
     stem = not word.isascii() and re.fullmatch(_WITH_PARTICLE, word.rstrip(".,?!"))
     return [word, stem[1]] if stem else [word]
 
@@ -110,10 +114,6 @@ def _forms(word: str) -> list[str]:
 def _is_prefix(word: str) -> bool:
     last = _TOKEN.findall(word)[-1]
     return is_hangul(last[-1]) or (len(last) >= _SHORTEST_PREFIX and not last.isdigit())
-
-
-def is_hangul(character: str) -> bool:
-    return "가" <= character <= "힣"
 
 
 def _quoted(text: str) -> str:

@@ -38,20 +38,20 @@ class Paragraph(NamedTuple):
 
     @property
     def passage_hash(self) -> int | None:
-        """The same wherever these words stand. None if they are too few to be a passage."""
+        """A hash of the words alone, or None if they are too few to be a passage."""
         if sum(map(len, self.runs)) < SHORTEST_PASSAGE:
             return None
         words = b" ".join(map(b" ".join, self.runs))
         return int.from_bytes(blake2b(words, digest_size=8).digest(), signed=True)
 
 
-def tidied(body: str) -> str:
-    """Without what editors vary unseen: Unicode form, and spaces at the ends of lines."""
+def normalise_body(body: str) -> str:
+    """Remove invisible differences: Unicode form, and spaces at the ends of lines."""
     return "\n".join(map(str.rstrip, nfc(body).split("\n")))
 
 
 def paragraphs(body: str, first_line: int = 1) -> list[Paragraph]:
-    """Without headings and comments, which are a note's scaffolding more than what it says."""
+    """Split a body into paragraphs. Headings and comments are not content, and are left out."""
     structure = Structure(body)
     headings = [(start, end) for start, end, _ in structure.headings]
     text = structure.text_without([*headings, *structure.comments()])
@@ -66,7 +66,7 @@ def paragraphs(body: str, first_line: int = 1) -> list[Paragraph]:
 
 
 def shingles(of: Iterable[Paragraph]) -> set[int]:
-    """A hash of each word with its two neighbours.
+    """Hash each word with its two neighbours.
 
     None spans two runs, so a template's line gives the same ones whatever is written around it.
     """
@@ -89,7 +89,7 @@ def sign(files: FileSource, path: str, digest: str, encoding: str | None) -> Sig
     if content.hash != digest:
         return None
     try:
-        body = tidied(split_note(decode(content.data, encoding))[1]).strip("\n")
+        body = normalise_body(split_note(decode(content.data, encoding))[1]).strip("\n")
     except Unreadable:  # the check `unreadable-file` says so
         body = ""
     parts = paragraphs(body)

@@ -62,12 +62,8 @@ def _sync_once(
     index: Index, full: bool, hints: Collection[str] | None
 ) -> tuple[SyncResult, list[str]]:
     tables = SettingsTables(index.files, index.settings)
-
-    def look() -> _Plan:
-        return _look(index, tables, full, hints)
-
     with index.reading():
-        plan, unchanged = look(), SyncResult(unchanged=index.note_count)
+        plan, unchanged = _plan(index, tables, full, hints), SyncResult(unchanged=index.note_count)
     if not plan.found.has_changes and not plan.state:
         _restamp_if_free(index, plan)
         return unchanged, []
@@ -76,7 +72,7 @@ def _sync_once(
 
     with index.writing():
         if _data_version(index) != plan.data_version:
-            plan = look()
+            plan = _plan(index, tables, full, hints)
         found, state = plan.found, plan.state
         if not found.has_changes and not state:
             return SyncResult(unchanged=index.note_count), []
@@ -96,12 +92,7 @@ def _sync_once(
     return result, update.vanished
 
 
-def _look(
-    index: Index,
-    tables: SettingsTables,
-    full: bool,
-    hints: Collection[str] | None,
-) -> _Plan:
+def _plan(index: Index, tables: SettingsTables, full: bool, hints: Collection[str] | None) -> _Plan:
     wanted = {
         "root": ascii(str(index.root)),
         "mount": _mount(index),
@@ -110,7 +101,7 @@ def _look(
     }
     state = {key: value for key, value in wanted.items() if index.meta(key) != value}
     is_same_vault = "root" not in state
-    if "mount" in state and is_same_vault and not full and index.note_count and _is_bare(index):
+    if "mount" in state and is_same_vault and not full and index.note_count and _is_empty(index):
         raise VaultUnavailable(
             f"The vault {index.root} is empty and looks unmounted, so the index was left as it "
             "was. Mount it, or run `wikidb sync --full` if its notes are really gone."
@@ -129,7 +120,7 @@ def _mount(index: Index) -> str:
     return f"{status.st_dev}:{status.st_ino}"
 
 
-def _is_bare(index: Index) -> bool:
+def _is_empty(index: Index) -> bool:
     with suppress(OSError):
         return all(name.startswith(".") for name in os.listdir(index.root))
     return True
@@ -148,4 +139,4 @@ def _restamp_if_free(index: Index, plan: _Plan) -> None:
 
 def _data_version(index: Index) -> int:
     """Return a number that differs once another connection has committed."""
-    return int(index.db.execute("pragma data_version").fetchone()[0])
+    return int(index.value("pragma data_version"))

@@ -1,8 +1,7 @@
 """Applying the changes on disk to the index, inside the sync's one transaction."""
 
-from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wikidb.dialects.names import path_key
 from wikidb.files.source import VANISHED
@@ -12,11 +11,8 @@ from wikidb.index.connection import LIST, Index
 from wikidb.index.departures import record_departures
 from wikidb.index.diagnose import diagnose_links
 from wikidb.index.file_table import FileTable
-from wikidb.index.links import LinkTable, Resolver, check_anchors
-from wikidb.index.workers import Job, run_in_workers
-
-if TYPE_CHECKING:
-    from wikidb.index.rows import Rows
+from wikidb.index.links import Resolver, check_anchors, insert_links, resolve_again
+from wikidb.index.workers import run_in_workers
 
 _FIELD_COLUMNS = (
     "file_id, seq, line, col, end_line, end_col, key, value, text, type, position, link_seq"
@@ -48,7 +44,8 @@ class Update:
         self._changed = [row.id for row, _ in found.changed]
         self._removed = [row.id for row in found.removed]
         self._files_by_name = self._find_files_by_name()
-        self._relinked: dict[int, set[int]] = {}  # sources, each with its old targets
+        self._relinked: list[tuple[int, int | None]] = []  # each link's source and old target
+        self._old_hashes = {row.id: row.hash for row, _ in found.changed if row.kind == "note"}
         self._departed_keys: set[str] = set()
 
     def run(self) -> None:
@@ -57,8 +54,8 @@ class Update:
         size = len(found.added) + len(found.removed) + len(found.changed) + len(found.touched)
         if self._reclassify or self._forget or size > _MANY:
             resolver = self._store()
-            check_anchors(self._db, None)
-            diagnose_links(self._db, resolver, None)
+            check_anchors(index, None)
+            diagnose_links(index, resolver, None)
             neighbours.touch_everything(index)
         else:
             self._store_and_trace()
@@ -74,13 +71,14 @@ class Update:
 
         resolver = self._store()
 
-        relinked = self._relinked
-        check_anchors(self._db, {*changed, *added, *relinked})
+        relinked = {source for source, _ in self._relinked}
+        old_targets = {target for _, target in self._relinked if target}
+        check_anchors(index, {*changed, *added, *relinked})
         labels ^= self._labels(changed + added)
         keys = {*self._files_by_name, *self._departed_keys, *(key for *_, key in labels)}
-        rediagnosed = diagnose_links(self._db, resolver, keys)
+        rediagnosed = diagnose_links(index, resolver, keys)
         neighbours.touch(index, {*seeds, *added, *relinked}, with_neighbours=True)
-        neighbours.touch(index, rediagnosed.union(*relinked.values()), with_neighbours=False)
+        neighbours.touch(index, rediagnosed | old_targets, with_neighbours=False)
         self._touch_topics(topics)
 
     def _store(self) -> Resolver:
@@ -96,18 +94,16 @@ class Update:
             if e.kind in ("note", "canvas") or e.problem
         ]
         setup = index.files.arguments(), tuple(index.settings.reading_rules)
-        with run_in_workers("wikidb.index.rows", setup, jobs) as batches:
+        with run_in_workers("wikidb.index.rows", setup, jobs, index.progress) as batches:
             files.forget_facts(self._changed + self._removed)
             files.remove(self._removed)
             files.restamp(found.changed + found.touched + found.restamped)
             files.add(found.added, self._first_id)
             resolver = Resolver(index, preload=len(jobs) > index.note_count // 10)
-            links = LinkTable(index, resolver)
             for key, old_ids in self._files_by_name.items():
-                for source, old_targets in links.resolve_again(key, old_ids).items():
-                    self._relinked.setdefault(source, set()).update(old_targets)
-            for done in self._insert_facts(batches, links):
-                index.progress(done, len(jobs))
+                self._relinked += resolve_again(index, resolver, key, old_ids)
+            for batch, rows in batches:
+                self._insert_facts({file_id: path for file_id, path, *_ in batch}, rows, resolver)
         if self._reclassify:
             files.classify_older(self._first_id)
         files.classify_declared(self._changed, self._first_id)
@@ -118,26 +114,20 @@ class Update:
         return resolver
 
     def _insert_facts(
-        self, batches: Iterator[tuple[list[Job], "Rows"]], links: LinkTable
-    ) -> Iterator[int]:
-        """Store each batch's rows, and yield the number of files done so far."""
-        old_hashes = {row.id: row.hash for row, _ in self._found.changed if row.kind == "note"}
-        done = 0
-        for jobs, rows in batches:
-            paths = {file_id: path for file_id, path, *_ in jobs}
-            folders = {file_id: path.rpartition("/")[0] for file_id, path in paths.items()}
-            links.insert(rows.pop("link", []), folders)
-            for table, values in rows.items():
-                self._index.insert(table, values, FACT_COLUMNS.get(table, ""))
-            for file_id, digest, *_ in rows["content"]:
-                self.changed_notes += old_hashes.get(file_id, digest) != digest
-                if digest[0] == "!":  # the trouble may pass without a trace in the file's stat
-                    sql = "update file set stamp = null where id = ? and kind != 'folder'"
-                    self._db.execute(sql, (file_id,))
-                if digest == VANISHED:
-                    self.vanished.append(paths[file_id])
-            done += len(jobs)
-            yield done
+        self, paths: dict[int, str], rows: dict[str, Any], resolver: Resolver
+    ) -> None:
+        """Store the rows of one batch of files, whose paths are by id."""
+        insert_links(self._index, resolver, rows.pop("link", []), paths)
+        for table, values in rows.items():
+            self._index.insert(table, values, FACT_COLUMNS.get(table, ""))
+        for file_id, digest, *_ in rows["content"]:
+            if self._old_hashes.get(file_id, digest) != digest:
+                self.changed_notes += 1
+            if digest[0] == "!":  # it may become readable with no change to its stat
+                sql = "update file set stamp = null where id = ? and kind != 'folder'"
+                self._db.execute(sql, (file_id,))
+            if digest == VANISHED:
+                self.vanished.append(paths[file_id])
 
     def _find_files_by_name(self) -> dict[str, list[int]]:
         """Return the name keys that come or go, each with the files that had it before."""
@@ -151,22 +141,19 @@ class Update:
         return {entry.path for entry in self._found.added} | {r.path for r in self._found.removed}
 
     def _labels(self, file_ids: list[int]) -> set[tuple[int, str, str]]:
-        """The aliases and titles of some files: a broken link's diagnosis may rest on one."""
-        return set(
-            self._index.execute(
-                f"select file_id, 'alias', key from alias where file_id in {LIST} union all"
-                " select file_id, 'title', title_key from content"
-                f" where file_id in {LIST} and title_key is not null",
-                file_ids,
-                file_ids,
-            )
+        """Return the aliases and titles of some files, on which a diagnosis may depend."""
+        sql = (
+            f"select file_id, 'alias', key from alias where file_id in {LIST} union all"
+            " select file_id, 'title', title_key from content"
+            f" where file_id in {LIST} and title_key is not null"
         )
+        return set(self._index.execute(sql, file_ids, file_ids))
 
     def _touch_topics(self, before: dict[str, list[Any]]) -> None:
         came_or_went = self._came_or_went()
-        listings = {page for (page,) in self._db.execute("select listed_in from category")}
+        listings = set(self._index.column("select listed_in from category"))
         if listings & (came_or_went | {row.path for row, _ in self._found.changed}):
-            neighbours.touch_everything(self._index)  # it bears on notes that it never linked to
+            neighbours.touch_everything(self._index)  # it affects notes that it never linked to
         after = neighbours.topic_rows(self._index, self._changed)
         differing = [topic for topic in after if came_or_went or after[topic] != before[topic]]
         neighbours.touch_topics(self._index, differing)

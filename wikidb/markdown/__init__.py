@@ -1,4 +1,4 @@
 """Text to a Document, with a range for each fact. Pure: no disk and no SQL.
 
-`parse` is the way in, and no content makes it raise.
+`parse` is the entry point, and no content makes it raise.
 """

@@ -1,19 +1,22 @@
-"""Reading a note's body: its headings, block ids, tasks, HTML, links and tags."""
+"""Reading a note's body: its headings, block ids, tasks, HTML, links, tags and inline fields."""
 
 import re
 from unicodedata import category
 
-from wikidb.markdown.document import Document, Heading, Link, Span, Tag
-from wikidb.markdown.inline_fields import read_inline_fields
+from wikidb.markdown.document import Document, Field, Heading, Link, Span, Tag, Value
 from wikidb.markdown.structure import Structure, covers, heading_text
 from wikidb.markdown.syntax import (
     BLOCK_ID,
+    ITEM_PREFIX,
     LIST_MARKER,
     WIKILINK,
     is_url,
+    link_list,
     split_destination,
     split_wikilink,
+    whole_link,
 )
+from wikidb.markdown.yaml_reader import typed
 from wikidb.text import nfc
 
 _BLOCK_ID = re.compile(rf"({BLOCK_ID})[ \t]*(?:\n|\Z)".encode())
@@ -21,6 +24,30 @@ _CHECKBOX = re.compile(rb"\[([^\n\[\]\x80-\xff]|[\xc0-\xff][\x80-\xbf]+)\](?:[ \
 _ITEM_LEAD = re.compile(rf"[ \t>]*(?:{LIST_MARKER}[ \t]+)+".encode())
 _HTML_ID = re.compile(rb"""\s(?:id|name)=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
 _SUPPRESSION = re.compile(rb"<!--\s*wikidb:\s*ignore\b([^<>\n]*?)-->")
+
+_WIKILINK = re.compile(WIKILINK.encode())
+_BRACKET, _BACKSLASH, _BANG = b"[\\!"
+_CITATION = re.compile(rb"\[\[\d+\]\]\((?:https?:|#)")  # `[[1]](https://…)`, as on GitHub
+_BARE_URL = re.compile(rb"https?://[^\s<>\x01\"`|]+")
+
+_TAG = re.compile(rb"#([A-Za-z0-9_/\x80-\xff-]+)")
+_EMPHASIS = "*_~="
+_EMOJI_CATEGORIES = ("So", "Sk")
+_JOINERS = "\u200c\u200d"
+
+# Dataview's `key:: value`, on a line of its own or in brackets.
+_FIELD_KEY = rb"([*_~]{0,3})([\w\x80-\xff][\w\x80-\xff /-]{0,120}?)"
+_FIELD_SEPARATOR = rb"(?:\1[ \t]*::|::\1|::)(?!:)"  # the key's emphasis may close on either side
+# Links are blank by now, so their brackets end nothing.
+_BRACKETED_FIELD = re.compile(
+    rb"[\[(]" + _FIELD_KEY + _FIELD_SEPARATOR + rb"((?:[^\[\]()\n]|\([^\[\]()\n]*\))*)[\])]"
+)
+_LINE_FIELD = re.compile(
+    rf"(?m)^[ \t>]*(?:{ITEM_PREFIX})?".encode() + _FIELD_KEY + _FIELD_SEPARATOR + rb"(.*)"
+)
+_FIELD_TRAILER = re.compile(rf"%%(?:(?!%%).)*%%|<!--(?:(?!<!--).)*?-->|\s{BLOCK_ID}$")
+_FIELD_ITEM = r'"[^"]*"|-?[0-9]+(?:\.[0-9]+)?'
+_FIELD_LIST = re.compile(rf"(?:{_FIELD_ITEM})(?:,\s+(?:{_FIELD_ITEM}))*")
 
 
 def read_body(note: Document, body: Structure) -> None:
@@ -38,7 +65,7 @@ def read_body(note: Document, body: Structure) -> None:
     _read_links(note, body)
     _read_tags(note, body)
     if b":" in body.visible and b"::" in body.visible:
-        read_inline_fields(note, body)
+        _read_inline_fields(note, body)
 
 
 def _read_headings(note: Document, body: Structure) -> None:
@@ -75,11 +102,11 @@ def _read_html(note: Document, body: Structure) -> None:
 def _read_block_ids(note: Document, body: Structure) -> None:
     for match in _BLOCK_ID.finditer(body.visible):
         start = match.start()
-        is_power = body.data[start - 1 : start].isalnum()
+        is_exponent = body.data[start - 1 : start].isalnum()
         # A list item's id stands on its first line, whatever follows in the item.
         line_start = body.data.rfind(b"\n", 0, start) + 1
         is_last = match.end() not in body.breaks or _ITEM_LEAD.match(body.data, line_start)
-        if is_last and not is_power:
+        if is_last and not is_exponent:
             note.blocks.append((body.line(start), match[1][1:].decode()))
 
 
@@ -89,12 +116,6 @@ def _read_tasks(note: Document, body: Structure) -> None:
         if _ITEM_LEAD.fullmatch(body.lead(start) or b"") and not body.is_commented(start):
             text = body.data[match.end() : body.line_end(start)].decode().strip()
             note.tasks.append((body.line(start), match[1].decode(), text))
-
-
-_WIKILINK = re.compile(WIKILINK.encode())
-_BRACKET, _BACKSLASH, _BANG = b"[\\!"
-_CITATION = re.compile(rb"\[\[\d+\]\]\((?:https?:|#)")  # `[[1]](https://…)`, as on GitHub
-_BARE_URL = re.compile(rb"https?://[^\s<>\x01\"`|]+")
 
 
 def _read_links(note: Document, body: Structure) -> None:
@@ -143,12 +164,9 @@ def _read_wikilinks(note: Document, body: Structure) -> list[Span]:
         embed = 1 if before == _BANG else 0
         start -= embed
         line, col = body.locate(start)
-        end_col, commented = col + embed + len(inside) + len("[[]]"), body.is_commented(start)
-        note.links.append(
-            Link(
-                line, col, line, end_col, "wikilink", embed, target, anchor, label, None, commented
-            )
-        )
+        end_col = col + embed + len(inside) + len("[[]]")
+        link = line, col, line, end_col, "wikilink", embed, target, anchor, label, None
+        note.links.append(Link._make((*link, body.is_commented(start))))
         spans.append((start, end))
     return spans
 
@@ -166,14 +184,8 @@ def _trim_url(url: str) -> str:
     return url
 
 
-_CANDIDATE = re.compile(rb"#([A-Za-z0-9_/\x80-\xff-]+)")
-_EMPHASIS = "*_~="
-_EMOJI_CATEGORIES = ("So", "Sk")
-_JOINERS = "\u200c\u200d"
-
-
 def _read_tags(note: Document, body: Structure) -> None:
-    for match in _CANDIDATE.finditer(body.visible):
+    for match in _TAG.finditer(body.visible):
         start = match.start()
         before = body.visible[max(0, start - 12) : start].decode(errors="ignore")
         unmarked = before.rstrip(_EMPHASIS)
@@ -207,3 +219,50 @@ def _leading_tag(text: str) -> str:
         if not is_new_emoji and character not in _JOINERS:
             return text[:index]
     return text
+
+
+def _read_inline_fields(note: Document, body: Structure) -> None:
+    matches = [*_LINE_FIELD.finditer(body.visible), *_BRACKETED_FIELD.finditer(body.visible)]
+    links = {(link.line, link.target): number for number, link in enumerate(note.links)}
+    for match in sorted(matches, key=lambda match: match.start(2)):
+        if body.is_commented(match.start(2)) or _is_code(match):
+            continue
+        line, col = body.locate(match.start(3))
+        key = nfc(match[2].decode().strip())
+        source = body.data[match.start(3) : match.end(3)].decode()
+        items, end = _field_items(source), 0
+        for index, item in enumerate(items):
+            start = max(source.find(item, end), end)
+            end = start + len(item)
+            value, text, kind = _field_value(item)
+            parts = whole_link(text)
+            link = links.get((line, parts.target)) if parts else None
+            if parts and link is not None:
+                kind, text = "link", parts.target
+            position = index if len(items) > 1 else None
+            written = None if kind == "null" else text
+            place = line, col + start, line, col + end
+            note.inline_fields.append(Field(*place, key, value, written, kind, position, link))
+
+
+def _is_code(match: re.Match[bytes]) -> bool:
+    """Check for code: `status::done` is a field, but `Use std::vector` and `(std::vector)` not."""
+    if not re.match(rb"[A-Za-z_~]", match[3]) or match[0].endswith(b"]"):
+        return False
+    return match.re is _BRACKETED_FIELD or b" " in match[2] or b"::" in match[3]
+
+
+def _field_items(written: str) -> list[str]:
+    """Split a value at commas if it holds only links, numbers or quoted strings."""
+    written = _FIELD_TRAILER.sub("", written.rstrip()).strip()
+    if _FIELD_LIST.fullmatch(written):
+        return re.findall(_FIELD_ITEM, written)
+    return link_list(written) or [written]
+
+
+def _field_value(item: str) -> tuple[Value, str, str]:
+    """Return an item's value, its text and its type."""
+    if item.startswith('"') and re.fullmatch(_FIELD_ITEM, item):
+        return item[1:-1], item[1:-1], "text"
+    value, kind = typed(item)
+    return value, item, kind

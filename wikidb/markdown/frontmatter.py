@@ -1,6 +1,10 @@
-"""Frontmatter: all of it when it is valid, and every key that stands alone when it is not."""
+"""Reading frontmatter into fields, links, tags and aliases.
+
+Of an invalid block, every key that parses by itself is kept.
+"""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,19 +12,38 @@ import yaml
 
 from wikidb.files.encoding import Unreadable
 from wikidb.markdown import yaml_fixes
-from wikidb.markdown.document import Document, Problem
-from wikidb.markdown.fields import FIRST_LINE, FieldReader
-from wikidb.markdown.yaml_reader import HANDLER, MAX_FRONTMATTER_BYTES, read_plain
+from wikidb.markdown.document import Document, Field, Link, Problem, Range, Tag, Value
+from wikidb.markdown.syntax import whole_link
+from wikidb.markdown.yaml_reader import (
+    MAX_DEPTH,
+    MAX_FRONTMATTER_BYTES,
+    TOO_DEEP,
+    PlainEntry,
+    load_nodes,
+    read_plain,
+    typed,
+)
+from wikidb.text import nfc
 
-_MOST_FAULTS = 1000  # past which the block is no frontmatter worth salvaging
+_MAX_FAULTS = 1000  # past which the block is no frontmatter worth salvaging
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+_FIRST_LINE = 2  # of the block, after the opening fence
+
+# What a block may expand to, in characters: aliases can make a small one enormous.
+_BASE_BUDGET, _BUDGET_PER_CHARACTER, _COST_PER_NODE = 1_000_000, 32, 16
+
+# Not `[[1, 2]]` or `[["a"]]`, which are nested lists on purpose.
+_BARE_LINK = re.compile(r"\[\[(?![\"'{]|[-\d. ]*,[-\d., ]*\]\])[^\[\]]+\]\]")
+_AS_WRITTEN = "|"  # the style of a list or a mapping that is taken for text
+_TAG_SEPARATOR = re.compile(r"[,\s]+")
 
 
 def read_frontmatter(note: Document, block: str) -> None:
     """Add a block's facts to the note. Raises Unreadable past a limit."""
     if len(block) * 4 > MAX_FRONTMATTER_BYTES and len(block.encode()) > MAX_FRONTMATTER_BYTES:
         raise Unreadable("its frontmatter is larger than the limit of 1 MiB")
-    reader = FieldReader(note, block)
+    reader = _FieldReader(note, block)
     if (entries := read_plain(block)) is not None:
         data, problem = reader.read_plain(entries), None
     else:
@@ -32,25 +55,195 @@ def read_frontmatter(note: Document, block: str) -> None:
         note.problems.append(problem)
 
 
-def _read_yaml(reader: FieldReader, block: str) -> tuple[dict[str, Any], Problem | None]:
+class _FieldReader:
+    """Adds the fields of one frontmatter block to a note."""
+
+    def __init__(self, note: Document, block: str) -> None:
+        self.note = note
+        self.lines = block.split("\n")
+        self.budget = _BASE_BUDGET + _BUDGET_PER_CHARACTER * len(block)
+        self.duplicate: tuple[int, str] | None = None
+        self._offset = 0
+        self._suspects: dict[str, tuple[str, dict[int, str]]] = {}
+
+    def read(self, root: yaml.MappingNode, offset: int = 0) -> dict[str, Any]:
+        """Index a mapping that starts `offset` lines into the block, and return it as data."""
+        self._offset = offset
+        return self._mapping(root, "", None, 1)
+
+    def read_plain(self, entries: list[PlainEntry]) -> dict[str, Any]:
+        """Index the entries of a plain block, and return them as data."""
+        data = {}
+        for key, is_list, scalars in entries:
+            values = []
+            for position, (number, (text, col, end_col, quote)) in enumerate(scalars):
+                line = number + _FIRST_LINE
+                place = line, col, line, end_col
+                values.append(self._index(key, position if is_list else None, text, place, quote))
+            data[key] = values if is_list else values[0]
+        return data
+
+    def suspects(self) -> list[Problem]:
+        """Return one problem for each key that Obsidian would misread."""
+        problems = []
+        for key, (cause, fixed) in self._suspects.items():
+            edits = tuple((n, s) for n, s in fixed.items() if s != self.lines[n - _FIRST_LINE])
+            text = "\n".join(line for _, line in edits) or None
+            is_sure = len(edits) == len(fixed) and cause != "spaced-tags"
+            problems.append(
+                Problem("suspect", min(fixed), key, cause, text, edits if is_sure else ())
+            )
+        return problems
+
+    def _mapping(self, node: Any, prefix: str, position: int | None, depth: int) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            name = key_node.value if type(key_node.value) is str else self._source(key_node)
+            if name in data and not self.duplicate:
+                self.duplicate = self._line(key_node), name
+            data[name] = self._value(value_node, prefix + name, position, depth)
+        return data
+
+    def _value(self, node: Any, key: str, position: int | None, depth: int) -> Any:
+        content = node.value
+        self.budget -= _COST_PER_NODE + len(key) + len(content)
+        if self.budget < 0:
+            raise Unreadable("the aliases in its frontmatter expand past the limit")
+        if type(content) is str:
+            return self._scalar(node, content, key, position, node.style)
+        if node.flow_style:
+            source = self._source(node)
+            if source.startswith("{{"):  # a template's placeholder
+                return self._scalar(node, source, key, position, _AS_WRITTEN)
+            if source.startswith("[[") and _BARE_LINK.fullmatch(source):
+                self._suspect_bare_link(node, key)
+                return self._scalar(node, source, key, position, _AS_WRITTEN)
+        if depth >= MAX_DEPTH:
+            raise Unreadable(TOO_DEEP)
+        if not content:
+            self._scalar(node, "", key, position, "")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, key + ".", position, depth + 1)
+        return [self._value(item, key, index, depth + 1) for index, item in enumerate(content)]
+
+    def _scalar(self, node: Any, text: str, key: str, position: int | None, style: str) -> Any:
+        start, end, line = node.start_mark, node.end_mark, self._line(node)
+        place = line, start.column + 1, line + end.line - start.line, end.column + 1
+        return self._index(key, position, text, place, style)
+
+    def _index(self, key: str, position: int | None, text: str, place: Range, style: str) -> Any:
+        """Add one value, and return it as data. `style` is its quote, or empty if it is bare."""
+        note = self.note
+        line, col, end_line, end_col = place
+        value: Value
+        value, kind = (text, "text") if style else typed(text)
+        if kind != "text" and self.lines[line - _FIRST_LINE].startswith("!!str", col - 1):
+            value, kind = text, "text"
+        link = None
+        if kind == "text":
+            if "](" in text or "]]" in text:
+                parts = whole_link(text)
+                if parts and parts.kind == "url":
+                    note.urls.append((line, parts.target))
+                elif parts:
+                    link, kind, text = len(note.links), "link", parts.target
+                    quote_width = 1 if style in ("'", '"') else 0
+                    inside = line, col + quote_width, end_line, end_col - quote_width
+                    note.links.append(Link._make((*inside, *parts, key, 0)))
+            elif text.startswith(("http://", "https://")) and " " not in text:
+                note.urls.append((line, text))
+        role = key.lower()
+        if role == "tags":
+            value, text, kind = self._tags(key, value, text, kind, position, place)
+        elif kind != "null" and text.strip():
+            if role == "aliases":
+                note.aliases.append((line, text.strip()))
+            elif role == "title" and position is None:
+                note.title = note.title or text.strip()
+            elif role == "wikidb-ignore":
+                note.suppressions += [(None, check) for check in _TAG_SEPARATOR.split(text)]
+        written = None if kind == "null" else text
+        note.fields.append(Field(*place, key, value, written, kind, position, link))
+        return bool(value) if kind == "boolean" else value
+
+    def _tags(
+        self, key: str, value: Value, text: str, kind: str, position: int | None, place: Range
+    ) -> tuple[Value, str, str]:
+        """Index the tags in one value, and return the value as it was meant."""
+        line, col = place[:2]
+        names = [text]
+        if kind == "null":
+            lead, rest = yaml_fixes.split_line(self.lines[line - _FIRST_LINE])
+            names = yaml_fixes.hash_tags(rest) or []
+            if names:
+                value, text, kind = rest, rest, "text"
+                self._suspect_tags(key, "hash-tag", line, lead, names, position)
+        elif kind == "link" or "{{" in text or "<%" in text:
+            names = []
+        elif "," in text or (position is None and " " in text.strip()):
+            pieces = text.split(",") if "," in text else text.split()
+            names = [name for piece in pieces if (name := piece.strip().lstrip("#"))]
+            lead, rest = yaml_fixes.split_line(self.lines[line - _FIRST_LINE])
+            cause = "joined-tags" if "," in text or text.startswith("#") else "spaced-tags"
+            is_whole_value = rest.strip("\"'") == text
+            self._suspect_tags(key, cause, line, lead if is_whole_value else "", names, position)
+        source, end = self.lines[line - _FIRST_LINE], col - 1
+        for name in names:
+            tag = name.strip().removeprefix("#")
+            own = place  # of a tag that is escaped, or on a later line
+            if (start := source.find(tag, end)) >= 0:
+                end = start + len(tag)
+                own = line, start if source.endswith("#", 0, start) else start + 1, line, end + 1
+            if tag and not tag.isdigit():
+                self.note.tags.append(Tag(*own, nfc(tag), "frontmatter"))
+        return value, text, kind
+
+    def _suspect_tags(
+        self, key: str, cause: str, line: int, lead: str, names: list[str], position: int | None
+    ) -> None:
+        if not lead.strip():
+            fixed = self.lines[line - _FIRST_LINE]
+        elif position is None:
+            fixed = lead + yaml_fixes.flow_list(names)
+        else:
+            fixed = "\n".join(lead + yaml_fixes.flow_list([name])[1:-1] for name in names)
+        self._suspects.setdefault(key, (cause, {}))[1][line] = fixed
+
+    def _suspect_bare_link(self, node: yaml.Node, key: str) -> None:
+        line = self._line(node)
+        fixed = self._suspects.setdefault(key, ("unquoted-link", {}))[1]
+        if line not in fixed:
+            fixed[line] = yaml_fixes.quote_links(self.lines[line - _FIRST_LINE])
+
+    def _line(self, node: Any) -> int:
+        return int(node.start_mark.line) + self._offset + _FIRST_LINE
+
+    def _source(self, node: Any) -> str:
+        """Return a node's own text, up to the end of its first line."""
+        start, end = node.start_mark, node.end_mark
+        stop = end.column if end.line == start.line else None
+        return self.lines[int(start.line) + self._offset][start.column : stop]
+
+
+def _read_yaml(reader: _FieldReader, block: str) -> tuple[dict[str, Any], Problem | None]:
     data: dict[str, Any] = {}
     problem = None
     try:
-        root = HANDLER.load(block)
+        root = load_nodes(block)
     except yaml.YAMLError as error:
         problem = _salvage(reader, data, error)
     else:
         if isinstance(root, yaml.MappingNode):
             data = reader.read(root)
         elif root is not None:
-            problem = Problem("invalid", FIRST_LINE, None, "it is not a list of keys and values")
+            problem = Problem("invalid", _FIRST_LINE, None, "it is not a list of keys and values")
     if reader.duplicate and not problem:
         line, key = reader.duplicate
         problem = Problem("invalid", line, None, f"the key '{key}' is given twice")
     return data, problem
 
 
-def _salvage(reader: FieldReader, data: dict[str, Any], error: yaml.YAMLError) -> Problem:
+def _salvage(reader: _FieldReader, data: dict[str, Any], error: yaml.YAMLError) -> Problem:
     """Index the entries that parse alone, and describe the first that does not."""
     lines = reader.lines
     fixed_lines = list(lines)
@@ -61,19 +254,19 @@ def _salvage(reader: FieldReader, data: dict[str, Any], error: yaml.YAMLError) -
         if fault:
             first_fault = first_fault or _describe(fault, start, len(entry))
             faults += 1
-            if faults > _MOST_FAULTS:
+            if faults > _MAX_FAULTS:
                 break
             fixed_lines[start:stop] = _fix_entry(entry)
             root, _ = _load([yaml_fixes.quote_links(line) for line in entry])
         if isinstance(root, yaml.MappingNode):
             data.update(reader.read(root, start))
         elif not fault and root is not None:
-            first_fault = first_fault or (start + FIRST_LINE, "this line is not `key: value`")
+            first_fault = first_fault or (start + _FIRST_LINE, "this line is not `key: value`")
             fixed_lines[start] = yaml_fixes.fix_line(lines[start])
     line, cause = first_fault or _describe(error, 0, len(lines) - 1)
     edits = tuple(
         (number, new)
-        for number, (old, new) in enumerate(zip(lines, fixed_lines, strict=True), FIRST_LINE)
+        for number, (old, new) in enumerate(zip(lines, fixed_lines, strict=True), _FIRST_LINE)
         if new != old
     )
     if not edits or not _is_valid(fixed_lines):
@@ -82,7 +275,7 @@ def _salvage(reader: FieldReader, data: dict[str, Any], error: yaml.YAMLError) -
 
 
 def _entries(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """The range of lines that each top-level key covers."""
+    """Yield the range of lines that each top-level key covers."""
     start = 0
     for number, line in enumerate(lines):
         if number and line and line[0] not in " \t-#]}":
@@ -93,13 +286,13 @@ def _entries(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 def _load(lines: list[str]) -> tuple[yaml.Node | None, yaml.YAMLError | None]:
     try:
-        return HANDLER.load("\n".join(lines) + "\n"), None
+        return load_nodes("\n".join(lines) + "\n"), None
     except yaml.YAMLError as error:
         return None, error
 
 
 def _fix_entry(entry: list[str]) -> list[str]:
-    """Mend only the lines that fail even alone: the others may mean what they say."""
+    """Fix only the lines that fail to parse by themselves: the others may be as intended."""
     if yaml_fixes.split_line(entry[0])[1].startswith(("|", ">")) and len(entry) > 1:
         return entry  # the lines of a block of text are not YAML
     return [
@@ -112,7 +305,7 @@ def _is_valid(lines: list[str]) -> bool:
     root, _ = _load(lines)
     if not isinstance(root, yaml.MappingNode):
         return False
-    reader = FieldReader(Document(), "\n".join(lines))
+    reader = _FieldReader(Document(), "\n".join(lines))
     reader.read(root)
     return reader.duplicate is None
 
@@ -123,5 +316,5 @@ def _describe(error: yaml.YAMLError, offset: int, length: int) -> tuple[int, str
         # An unclosed list or quote fails at the end; its opening is the place to look.
         if mark.line >= length - 1 and error.context_mark and mark.column == 0:
             mark = error.context_mark
-        return min(mark.line, length - 1) + offset + FIRST_LINE, str(error.problem)
-    return offset + FIRST_LINE, "it holds a control character"
+        return min(mark.line, length - 1) + offset + _FIRST_LINE, str(error.problem)
+    return offset + _FIRST_LINE, "it holds a control character"

@@ -43,7 +43,7 @@ class LinkLocator:
         self._document, self._text = document, document.text
 
     def parts(self, link: Link) -> LinkParts | None:
-        """Return None for a link that escapes or line breaks hide."""
+        """Return a link's parts, or None if escapes or line breaks hide them."""
         start, end = self._document.span(link)
         before = self._text[start - 1 : start]
         quote = before if (link.field or link.kind == "canvas") and before in ("'", '"') else ""

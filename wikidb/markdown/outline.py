@@ -161,19 +161,8 @@ class Outline:
         return self._body.line(start) - 1, self._body.line(max(start, end - 1))
 
 
-def _unpack(event: Any) -> tuple[str, str, Any]:
-    """An event's kind, its tag's name, and the tag's details."""
-    if isinstance(event, str):
-        return event, "", None
-    ((edge, tag),) = event.items()
-    if edge not in ("Start", "End"):
-        return edge, "", None
-    name, detail = (tag, None) if isinstance(tag, str) else next(iter(tag.items()))
-    return edge, name, detail
-
-
 def bullet_text(lines: list[str]) -> str:
-    """A bullet's lines, without its marker and the indentation that the marker calls for."""
+    """Return a bullet's text, without its marker and the matching indentation."""
     marker = MARKER.match(lines[0])
     width = marker.end() if marker else 0
     indentation = re.compile(rf" {{0,{width}}}\t(?=\S|\t)| {{0,{width}}}")
@@ -194,3 +183,14 @@ def next_items(item: str, texts: Iterable[str]) -> Iterator[str]:
         if marker[0].isdigit():
             marker = f"{int(marker[:-1]) + 1}{marker[-1]}"
         yield indent + marker + (gap if 0 < len(gap) < 5 else " ") + text
+
+
+def _unpack(event: Any) -> tuple[str, str, Any]:
+    """Return an event's kind, its tag's name, and the tag's details."""
+    if isinstance(event, str):
+        return event, "", None
+    ((edge, tag),) = event.items()
+    if edge not in ("Start", "End"):
+        return edge, "", None
+    name, detail = (tag, None) if isinstance(tag, str) else next(iter(tag.items()))
+    return edge, name, detail

@@ -1,4 +1,4 @@
-"""The way in: a file's bytes or text to a Document."""
+"""Parsing a file's bytes or text into a Document."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from wikidb.markdown.body import read_body
 from wikidb.markdown.document import Document, Link, Problem, Span
 from wikidb.markdown.frontmatter import read_frontmatter
 from wikidb.markdown.structure import Structure
-from wikidb.markdown.yaml_reader import HANDLER
+from wikidb.markdown.yaml_reader import split_frontmatter
 from wikidb.model import CONFIG_FILE
 
 _JSON_STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -18,8 +18,8 @@ _JSON_MEMBER = re.compile(rf"({_JSON_STRING})(?:\s*:\s*({_JSON_STRING}))?")
 
 def split_note(text: str) -> tuple[str | None, str, int]:
     """Split a note into its frontmatter (or None), its body, and the body's first line number."""
-    block, body = HANDLER.block_and_body(text)
-    return block, body, 1 if block is None else block.count("\n") + 3
+    block, body = split_frontmatter(text)
+    return block, body, 1 if block is None else block.count("\n") + 3  # after both fences
 
 
 def parse_note(text: str) -> Document:

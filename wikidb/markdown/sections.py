@@ -10,14 +10,14 @@ from wikidb.text import fold
 
 _SEPARATOR = re.compile(r"[/:：()\[\]{}（）【】]|\s[-–—|·]+\s")
 # What a reader does not see: comments, HTML tags, a link's destination and a block id.
-_UNSEEN = re.compile(rf"%%[^%]*%%|<[!/A-Za-z][^<>]*>|(?<=\])\([^()]*\)|\s{BLOCK_ID}$")
+_INVISIBLE = re.compile(rf"%%[^%]*%%|<[!/A-Za-z][^<>]*>|(?<=\])\([^()]*\)|\s{BLOCK_ID}$")
 _EMOJI = re.compile(".\ufe0f")  # some are letters or digits to `\w`
 _NUMBERING = re.compile(r"^\W*(?:[ivx]+|[a-z가나다라마바사])[.)][*_]*\s")
 _WORD = re.compile(r"[^\W_]+")
 
 
 def section_name(text: str) -> str:
-    """A heading or a part of one without its case, numbering, emphasis and emoji."""
+    """Strip a heading, or a part of one, of its case, numbering, emphasis and emoji."""
     words = _WORD.findall(_NUMBERING.sub("", _EMOJI.sub("", fold(text))))
     first = next((index for index, word in enumerate(words) if not word.isnumeric()), len(words))
     return " ".join(words[first:])
@@ -25,7 +25,7 @@ def section_name(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def heading_parts(text: str) -> tuple[str, ...]:
-    parts = _SEPARATOR.split(_UNSEEN.sub("", text))
+    parts = _SEPARATOR.split(_INVISIBLE.sub("", text))
     return tuple(name for part in parts if (name := section_name(part)))
 
 

@@ -24,7 +24,7 @@ _COMMENT_FENCE = re.compile(rb"%%")
 _HTML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LINE_PREFIX = re.compile(LINE_PREFIX.encode())
 _LONGEST_LEAD = 200
-_ALL_BUT_BREAKS = b" " * 10 + b"\n" + b" " * 245
+_ALL_BUT_BREAKS = b" " * 10 + b"\n" + b" " * 245  # a table for `bytes.translate`
 
 
 class Structure:
@@ -117,7 +117,7 @@ class Structure:
 
     def blank(self, start: int, end: int) -> None:
         # A block's last line break stays, as whitespace before whatever follows.
-        end -= self.data[end - 1] == ord("\n")
+        end = end - 1 if self.data[end - 1] == ord("\n") else end
         self.visible[start:end] = BLANK * (end - start)
 
     def is_commented(self, offset: int) -> int:

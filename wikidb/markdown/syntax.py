@@ -55,12 +55,9 @@ def whole_link(value: str) -> WholeLink | None:
     value = value.strip()
     if match := _WHOLE_WIKILINK.fullmatch(value):
         target, anchor, label = split_wikilink(match[2])
-        return (
-            WholeLink("wikilink", len(match[1]), target, anchor, label)
-            if target or anchor
-            else None
-        )
-    if match := _WHOLE_MARKDOWN.fullmatch(value):
+        if target or anchor:
+            return WholeLink("wikilink", len(match[1]), target, anchor, label)
+    elif match := _WHOLE_MARKDOWN.fullmatch(value):
         destination = match[3] or match[4] or ""
         if is_url(destination):
             return WholeLink("url", len(match[1]), destination, None, match[2])

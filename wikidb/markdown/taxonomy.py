@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import count
 from typing import NamedTuple
 
 from wikidb.markdown.parse import parse_note
@@ -41,7 +41,7 @@ class Term(NamedTuple):
 
 
 def parse_taxonomy(text: str) -> list[Term]:
-    """Every tag and synonym, once, in the order written."""
+    """Return every tag and synonym once, in the order written."""
     note = parse_note(text)
     headings = {heading.line: heading for heading in note.headings}
     has_layers = any(_layer(heading.text) for heading in headings.values())
@@ -58,23 +58,22 @@ def parse_taxonomy(text: str) -> list[Term]:
 
 
 def _layer(heading: str) -> str | None:
-    """The layer that a heading names. A title such as "Tags (L1~L5)" names none."""
+    """Return the layer that a heading names. A title such as "Tags (L1~L5)" names none."""
     match = _LAYER.search(heading)
     return f"L{match[1]}" if match and not _ALL_LAYERS.search(heading) else None
 
 
 def _prose_lines(body: Structure) -> Iterator[tuple[int, str, str]]:
-    """Yield each line outside code blocks and comments, with its number and the next line."""
+    """Return each line outside code blocks and comments, with its number and the next line."""
     blocks = [(start, end) for start, end in body.opaque if b"\n" in body.data[start:end]]
     html = [(start, end) for start, end in body.html if not body.data.startswith(b"<br", start)]
     text = body.text_without([*blocks, *html, *body.comments()])
     lines = _DECORATION.sub("", nfc(text)).split("\n")
-    for number, (line, following) in enumerate(pairwise([*lines, ""]), body.first_line):
-        yield number, line, following
+    return zip(count(body.first_line), lines, [*lines[1:], ""])
 
 
 def _leading_tags(text: str) -> tuple[list[str], str]:
-    """The list of tags that a text starts with, and what follows it."""
+    """Return the list of tags that a text starts with, and the rest of the text."""
     tags: list[str] = []
     position = end = 0
     while item := _ITEM.match(text, position):
@@ -88,7 +87,7 @@ def _leading_tags(text: str) -> tuple[list[str], str]:
 
 
 def _listed(text: str) -> list[str]:
-    """The tags of a cell or an item. Bare words that run on into a sentence are none."""
+    """Return the tags of a cell or an item. Bare words that go on as a sentence are not tags."""
     text = text.strip()
     tags, rest = _leading_tags(text)
     is_marked = text.lstrip("*_").startswith(("`", "#")) or text.startswith("**")
@@ -222,7 +221,7 @@ def _in_cell(cell: str) -> list[str]:
 
 
 def _is_only_list(text: str, least: int) -> bool:
-    """Whether a text is nothing but tags: `least` bare words, or any that are marked as tags."""
+    """Check that a text is only tags: `least` bare words, or any that are marked as tags."""
     text = _REMARK.sub("", text).strip()
     tags, rest = _leading_tags(text)
     is_enough = len(tags) >= least or (bool(tags) and text.startswith(("`", "#")))

@@ -18,39 +18,36 @@ def quoted(text: str) -> str:
 
 
 def flow_list(items: list[str]) -> str:
-    def spelt(item: str) -> str:
-        return item if _BARE.fullmatch(item) and item.lower() not in _NOT_TEXT else quoted(item)
-
-    return f"[{', '.join(map(spelt, items))}]"
+    spelt = (s if _BARE.fullmatch(s) and s.lower() not in _NOT_TEXT else quoted(s) for s in items)
+    return f"[{', '.join(spelt)}]"
 
 
 def split_line(line: str) -> tuple[str, str]:
-    """A line as what leads up to its value, and the value."""
+    """Split a line into the text before its value, and the value."""
     match = _LINE.match(line)
     assert match  # every part is optional
     return line[: match.start(3)], match[3].rstrip()
 
 
 def quote_links(line: str) -> str:
-    """The line with its bare links quoted, or unchanged if its value is anything else."""
+    """Quote a line's bare links. Return it unchanged if its value is anything else."""
     lead, value = split_line(line)
     links = link_list(value)
     if not links or not lead:
         return line
-    is_single = value == links[0]
-    fixed = quoted(value) if is_single else flow_list(links)
+    fixed = quoted(value) if value == links[0] else flow_list(links)
     return lead + fixed + line[len(lead) + len(value) :]
 
 
 def hash_tags(value: str) -> list[str] | None:
-    """The tags of `#a #b`, which YAML takes for a comment."""
+    """Return the tags of `#a #b`, which YAML reads as a comment."""
     if not _HASH_TAGS.fullmatch(value) or re.search(r"[^,] +[^# ]", value):
         return None
     return [tag.lstrip("#") for tag in re.split(r"[ ,]+", value)]
 
 
 def fix_line(line: str) -> str:
-    """What the writer of a line that does not parse evidently meant; else the line itself."""
+    """Return the obvious fix for a line that does not parse, or else the line itself."""
     content = line.lstrip(" \t")
     indent = line[: len(line) - len(content)]
     if "\t" in indent:

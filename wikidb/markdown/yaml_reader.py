@@ -8,7 +8,6 @@ import json
 import math
 import re
 from functools import lru_cache
-from typing import Any
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
@@ -20,6 +19,8 @@ MAX_FRONTMATTER_BYTES = 1024 * 1024
 MAX_DEPTH = 64
 TOO_DEEP = f"its frontmatter nests deeper than the limit of {MAX_DEPTH}"
 
+# Only the fences that Obsidian accepts.
+_HANDLER = YAMLHandler(re.compile(r"^---[ \t]*$", re.MULTILINE))
 # The base loader guesses no types, so YAML 1.1's `no` and `12:30` never come up.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -33,38 +34,92 @@ _OLD_BREAKS = re.compile(f"[{_HIDDEN[:3]}]")
 _INNER_QUESTION_MARK = re.compile(r"(?<=[^\s\[{,])\?|\?(?=\S)|(?<=\w )\?")
 _ESCAPED_PAIR = re.compile(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 
+# text, first column, the column past it, its quote if it has one
+Scalar = tuple[str, int, int, str]
+# key, whether it holds a list, and its values, each with its line from 0
+PlainEntry = tuple[str, bool, list[tuple[int, Scalar]]]
 
-class NodeHandler(YAMLHandler):
-    """python-frontmatter's YAML handler, held to Obsidian's fences and to exact lines."""
+_QUOTED = r""""[^"\\]*"|'[^']*'"""
+_ITEM = rf"""{_QUOTED}|\w[^,\[\]{{}}:#?]*+"""
+_LINE = re.compile(
+    r"(?:(?P<key>\w[\w-]{0,99}):|(?P<dash> *-))"
+    rf"(?: +(?:(?P<one>{_QUOTED}|\w(?:[^:#]++|:(?=[^ ]))*+)|\[(?P<list>[^\[\]]*)\]))?"
+)
+_LIST = re.compile(rf" *(?:{_ITEM})(?: *, *(?:{_ITEM}))*+ *")
+_ITEMS = re.compile(_ITEM)
+_LONGEST_BLOCK = 10_000
 
-    FM_BOUNDARY = re.compile(r"^---[ \t]*$", re.MULTILINE)
-
-    def block_and_body(self, text: str) -> tuple[str | None, str]:
-        """The lines between the fences, or None if there is no frontmatter, and the rest."""
-        if not self.detect(text):
-            return None, text
-        try:
-            block, body = self.split(text)
-        except ValueError:  # never closed
-            return None, text
-        return block[1:], body[1:]
-
-    def load(self, fm: str, **kwargs: object) -> Any:
-        """The root node, or None for an empty block. Raises YAMLError or Unreadable."""
-        has_old_breaks = not fm.isascii() and _OLD_BREAKS.search(fm)
-        try:
-            if not has_old_breaks:
-                return _compose(fm)
-        except yaml.YAMLError:
-            if "?" not in fm and "\\u" not in fm:
-                raise
-        eased = _INNER_QUESTION_MARK.sub(_STAND_INS[3], fm.translate(_HIDE_BREAKS))
-        root = _compose(_ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), eased))
-        _reveal(root)
-        return root
+_WORDS: dict[str, tuple[Value, str]] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL"), (None, "null")),
+    **dict.fromkeys(("true", "True", "TRUE"), (1, "boolean")),
+    **dict.fromkeys(("false", "False", "FALSE"), (0, "boolean")),
+}
+_NUMBER = re.compile(
+    r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
+    r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
+)
 
 
-HANDLER = NodeHandler()
+def split_frontmatter(text: str) -> tuple[str | None, str]:
+    """Return the lines between the fences, or None if there is no frontmatter, and the rest."""
+    if not _HANDLER.detect(text):
+        return None, text
+    try:
+        block, body = _HANDLER.split(text)
+    except ValueError:  # never closed
+        return None, text
+    return block[1:], body[1:]
+
+
+def load_nodes(block: str) -> yaml.Node | None:
+    """Return the root node, or None for an empty block. Raises YAMLError or Unreadable."""
+    try:
+        if block.isascii() or not _OLD_BREAKS.search(block):
+            return _compose(block)
+    except yaml.YAMLError:
+        if "?" not in block and "\\u" not in block:
+            raise
+    masked = _INNER_QUESTION_MARK.sub(_STAND_INS[3], block.translate(_HIDE_BREAKS))
+    root = _compose(_ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), masked))
+    _reveal(root)
+    return root
+
+
+def read_plain(block: str) -> list[PlainEntry] | None:
+    """Parse `key: value`, `key: [a, b]` and `key:` over `- a`. Return None for anything else."""
+    if len(block) > _LONGEST_BLOCK:
+        return None
+    entries: list[PlainEntry] = []
+    may_list, dash = False, None
+    for number, line in enumerate(block.split("\n")):
+        if not line:
+            continue
+        parts = _read_line(line)
+        if parts is None:
+            return None
+        key, own_dash, is_list, scalars = parts
+        if key:
+            entries.append((key, is_list, [(number, scalar) for scalar in scalars]))
+            may_list, dash = scalars == (_scalar("", len(key) + 1),), None
+        elif not may_list or is_list or dash not in (None, own_dash):
+            return None
+        elif dash is None:
+            entries[-1], dash = (entries[-1][0], True, [(number, scalars[0])]), own_dash
+        else:
+            entries[-1][2].append((number, scalars[0]))
+    return entries if len({entry[0] for entry in entries}) == len(entries) else None
+
+
+def typed(text: str) -> tuple[Value, str]:
+    """Return a value and its type's name. A number that SQLite or JSON cannot hold stays text."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if text[0] > "9" or len(text) > 64 or not (match := _NUMBER.fullmatch(text)):
+        return text, "text"
+    if match.lastgroup is None:
+        return (float(text), "number") if math.isfinite(float(text)) else (text, "text")
+    number = int(text, 10 if match.lastgroup == "decimal" else 0)
+    return (number, "number") if abs(number) < 2**63 else (text, "text")
 
 
 def _compose(block: str) -> yaml.Node | None:
@@ -104,47 +159,6 @@ def _reveal(root: yaml.Node | None) -> None:
             pending += [part for pair in node.value for part in pair]
 
 
-# text, first column, the column past it, its quote if it has one
-Scalar = tuple[str, int, int, str]
-# key, whether it holds a list, and its values, each with its line from 0
-PlainEntry = tuple[str, bool, list[tuple[int, Scalar]]]
-
-_QUOTED = r""""[^"\\]*"|'[^']*'"""
-_ITEM = rf"""{_QUOTED}|\w[^,\[\]{{}}:#?]*+"""
-_LINE = re.compile(
-    r"(?:(?P<key>\w[\w-]{0,99}):|(?P<dash> *-))"
-    rf"(?: +(?:(?P<one>{_QUOTED}|\w(?:[^:#]++|:(?=[^ ]))*+)|\[(?P<list>[^\[\]]*)\]))?"
-)
-_LIST = re.compile(rf" *(?:{_ITEM})(?: *, *(?:{_ITEM}))*+ *")
-_ITEMS = re.compile(_ITEM)
-_LONGEST_BLOCK = 10_000
-
-
-def read_plain(block: str) -> list[PlainEntry] | None:
-    """The entries of `key: value`, `key: [a, b]` and `key:` over `- a`; None for anything else."""
-    if len(block) > _LONGEST_BLOCK:
-        return None
-    entries: list[PlainEntry] = []
-    may_list, dash = False, None
-    for number, line in enumerate(block.split("\n")):
-        if not line:
-            continue
-        parts = _read_line(line)
-        if parts is None:
-            return None
-        key, own_dash, is_list, scalars = parts
-        if key:
-            entries.append((key, is_list, [(number, scalar) for scalar in scalars]))
-            may_list, dash = scalars == (_scalar("", len(key) + 1),), None
-        elif not may_list or is_list or dash not in (None, own_dash):
-            return None
-        elif dash is None:
-            entries[-1], dash = (entries[-1][0], True, [(number, scalars[0])]), own_dash
-        else:
-            entries[-1][2].append((number, scalars[0]))
-    return entries if len({entry[0] for entry in entries}) == len(entries) else None
-
-
 @lru_cache(maxsize=2048)  # lines such as `status: draft` come again and again
 def _read_line(line: str) -> tuple[str | None, str | None, bool, tuple[Scalar, ...]] | None:
     match = _LINE.fullmatch(line.rstrip(" ")) if line.isprintable() else None
@@ -163,26 +177,3 @@ def _scalar(written: str, offset: int) -> Scalar:
     written = written.rstrip(" ")
     quote = written[0] if written.startswith(("'", '"')) else ""
     return written[1:-1] if quote else written, offset + 1, offset + 1 + len(written), quote
-
-
-_WORDS: dict[str, tuple[Value, str]] = {
-    **dict.fromkeys(("", "~", "null", "Null", "NULL"), (None, "null")),
-    **dict.fromkeys(("true", "True", "TRUE"), (1, "boolean")),
-    **dict.fromkeys(("false", "False", "FALSE"), (0, "boolean")),
-}
-_NUMBER = re.compile(
-    r"(?P<decimal>[-+]?[0-9]+)|(?P<based>0o[0-7]+|0x[0-9a-fA-F]+)"
-    r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
-)
-
-
-def typed(text: str) -> tuple[Value, str]:
-    """The value and the name of its type. A number that SQLite or JSON cannot hold stays text."""
-    if text in _WORDS:
-        return _WORDS[text]
-    if text[0] > "9" or len(text) > 64 or not (match := _NUMBER.fullmatch(text)):
-        return text, "text"
-    if match.lastgroup is None:
-        return (float(text), "number") if math.isfinite(float(text)) else (text, "text")
-    number = int(text, 10 if match.lastgroup == "decimal" else 0)
-    return (number, "number") if abs(number) < 2**63 else (text, "text")
