@@ -39,7 +39,17 @@ class Message(NamedTuple):
 
 def label(key: str, lang: str) -> str:
     """Return a key's text. A key that has none, such as a user's column, stands for itself."""
-    return CATALOGUE[key][lang == "ko"] if key in CATALOGUE else key
+    english, korean = CATALOGUE.get(key, (key, key))
+    return korean if lang == "ko" else english
+
+
+def count_label(count: int, noun: str, lang: str) -> str:
+    return label(f"n-{noun}" if count == 1 else f"n-{noun}s", lang).format(count)
+
+
+def split_code(text: str) -> list[str]:
+    """Split text into plain and code pieces, by turns. With an unpaired backtick, all is plain."""
+    return [text] if text.count("`") % 2 else text.split("`")
 
 
 def message(key: str, lang: str, **values: Any) -> Message:
@@ -49,7 +59,7 @@ def message(key: str, lang: str, **values: Any) -> Message:
             values[name] = f"{value:,}"
         elif isinstance(value, list) and len(value) > _MOST_NAMES:
             values[name] = [*value[:_MOST_NAMES], "…"]
-    return Message(CATALOGUE[key][lang == "ko"], values, key)
+    return Message(label(key, lang), values, key)
 
 
 CATALOGUE = {

@@ -1,4 +1,4 @@
-"""The one door, for the command line, the watcher, MCP and Python callers."""
+"""The public API, which the command line, the watcher, MCP and Python callers all use."""
 
 import os
 import sqlite3
@@ -56,11 +56,8 @@ class Vault:
     ) -> None:
         self.root = Path(os.path.realpath(os.path.expanduser(path)))
         named = db or os.environ.get("WIKIDB_DB")
-        self.index_path = (
-            Path(os.path.abspath(os.path.expanduser(named)))
-            if named
-            else default_index_path(self.root)
-        )
+        place = os.path.abspath(os.path.expanduser(named)) if named else None
+        self.index_path = Path(place or default_index_path(self.root))
         self.preset, self.auto_sync, self.follow_symlinks = preset, auto_sync, follow_symlinks
         self.warn = warn or _warn_on_stderr
         self._progress = progress
@@ -82,7 +79,7 @@ class Vault:
             self._index = None
 
     def sync(self, full: bool = False, hints: Collection[str] | None = None) -> SyncResult:
-        """`full` hashes every file again. `hints` limits the look to some paths in the vault."""
+        """Update the index. `full` hashes every file again; `hints` limits it to some paths."""
         return self._recovering(lambda index: sync(index, full, hints))
 
     def check(
@@ -101,10 +98,8 @@ class Vault:
         """Run the checks. What blocks the command raises WikidbError here."""
         from wikidb.checks.report import Request
 
-        request = Request(paths, scope, select, ignore, fail_on, lang)
-        return self.audit(
-            request._replace(since=since, baseline=baseline, write_baseline=write_baseline)
-        )
+        request = Request(paths, scope, select, ignore, fail_on, lang, since=since)
+        return self.audit(request._replace(baseline=baseline, write_baseline=write_baseline))
 
     def audit(self, request: "Request") -> "Report":
         from wikidb.checks.audit import audit
@@ -114,7 +109,7 @@ class Vault:
     def query(
         self, sql: "str | Query", parameters: Values | None = None, limits: "Limits | None" = None
     ) -> list[dict[str, Any]]:
-        """The rows of a read-only statement, or of the stored query with this name."""
+        """Return the rows of a read-only statement, or of the stored query with this name."""
         with self.stream(sql, parameters, limits) as rows:
             return list(rows.as_dicts())
 
@@ -122,7 +117,7 @@ class Vault:
     def stream(
         self, sql: "str | Query", parameters: Values | None = None, limits: "Limits | None" = None
     ) -> Iterator["Rows"]:
-        """As `query`, without holding the rows in memory."""
+        """Run a query as `query` does, without holding the rows in memory."""
         from wikidb.checks.store import refresh_tables
         from wikidb.query.rows import open_rows
         from wikidb.query.sql import Statement
@@ -140,26 +135,26 @@ class Vault:
             with open_rows(index, query.sql, values, limits) as rows:
                 yield rows
         except sqlite3.Error as error:
-            # Some rows may be out already, so this run cannot start again; the next one is sound.
+            # Some rows may be out already, so this run cannot start again; the next one can.
             if is_corruption(error):
                 self._discard_index(error)
             raise as_error(error, self.index_path) from error
 
     def queries(self) -> list["Query"]:
-        """The stored queries: the bundled ones and the vault's own."""
+        """List the stored queries: the bundled ones and the vault's own."""
         from wikidb.query.stored import stored_queries
 
         return stored_queries(self.files())
 
     def search(self, text: str, *, scope: str | None = None, limit: int = 20) -> list["Hit"]:
-        """The notes that hold every word of `text`, the best first. `scope` is as in `check`."""
+        """Find the notes with every word of `text`, the best first. `scope` is as in `check`."""
         from wikidb.index.scopes import scope_paths
         from wikidb.query.search import search
 
         return self._use(lambda index: search(index, text, scope_paths(index, scope), limit))
 
     def show(self, note: str, *, limit: int = 50) -> "NoteDetails":
-        """One note, by path, name, alias or title. `limit` bounds each list of what is near it."""
+        """Describe a note, given by path, name, alias or title. `limit` bounds each list."""
         from wikidb.checks.store import refresh_tables
         from wikidb.index.lookup import find_file
         from wikidb.query.search import require_limit
@@ -174,7 +169,7 @@ class Vault:
         return self._use(describe)
 
     def schema(self, view: str | None = None) -> list["View"]:
-        """The public views, or one of them, with what each column means."""
+        """Describe the public views, or one of them, column by column."""
         from wikidb.query.schema import describe_views
 
         return describe_views(view)
@@ -190,7 +185,7 @@ class Vault:
 
         def before_statement(sql: str, parameters: Any) -> None:
             index, tables = self._open(), set[str]()
-            with suppress(BadSql):  # the caller is about to hear of it from SQLite
+            with suppress(BadSql):  # SQLite will report it to the caller
                 tables = Statement(index.db, sql, parameters).tables()
             refresh_tables(index, tables)
 
@@ -210,13 +205,13 @@ class Vault:
         return self._use(lambda index: reconcile(index, texts, options))
 
     def undo(self, record_id: int | None = None) -> "Record":
-        """Take back an apply: the last, unless one is named."""
+        """Undo an apply: the last, unless one is named."""
         from wikidb.edits.journal import undo_apply
 
         return undo_apply(self.files(), record_id, self.warn)
 
     def history(self) -> "list[Record]":
-        """The applies that can be undone, oldest first."""
+        """List the applies that can be undone, oldest first."""
         from wikidb.edits.history import read_history
 
         return read_history(self.files())
@@ -224,7 +219,7 @@ class Vault:
     def duplicates(
         self, threshold: float = 0.8, *, passages: bool = False, scope: str | None = None
     ) -> list["DuplicateGroup"]:
-        """Groups of identical and near-identical notes, and perhaps of shared paragraphs."""
+        """Find groups of identical and near-identical notes, and optionally shared paragraphs."""
         from wikidb.duplicates import find_groups, require_threshold
         from wikidb.index.scopes import scope_paths
 
@@ -234,7 +229,7 @@ class Vault:
         )
 
     def propose_config(self) -> "Proposal":
-        """The text of a wikidb.toml that fits the vault. Nothing is written."""
+        """Propose a wikidb.toml that fits the vault. Nothing is written."""
         from wikidb.init.proposal import propose
 
         return self._use(propose)
@@ -281,9 +276,9 @@ class Vault:
 
     def disk_spelling(self, path: str) -> str:
         """Respell an indexed path as the disk has it."""
-        from wikidb.query.rows import disk_speller
+        from wikidb.query.rows import disk_spelling
 
-        return disk_speller(self._index or self._open())(path)
+        return disk_spelling(self._index or self._open(), path)
 
     def folders(self) -> set[str]:
         """Return the real paths of the folders that hold the indexed files."""
@@ -301,7 +296,7 @@ class Vault:
         return self._use(run)
 
     def _use(self, work: Callable[[Index], Answer]) -> Answer:
-        """Do something with an up-to-date index. It is done again if the index proves corrupt."""
+        """Call `work` with an up-to-date index, and again if the index turns out to be corrupt."""
 
         def synced(index: Index) -> Answer:
             # An index that is new, or another vault's, has no answer to give without a sync.

@@ -43,7 +43,7 @@ def test_a_path_is_refused_alike_whether_or_not_its_file_exists(agent, outside):
 def test_a_name_is_looked_up_only_in_the_index(agent, outside):
     for path in [*ways_out(outside, "private.md"), "window.md"]:
         assert "There is no note" in agent.refusal("show", note=path)
-        assert "matches no note" in agent.refusal("duplicates", scope=f"file:{path}")
+        assert "There is no note" in agent.refusal("duplicates", scope=f"file:{path}")
     assert agent.ask("search", text="marmalade")["hits"] == []
 
 

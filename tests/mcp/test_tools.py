@@ -18,7 +18,7 @@ def test_check_follows_each_edit_and_takes_paths_from_the_root(wiki, agent, monk
     assert agent.ask("check", paths=[str(wiki.root / "a.md")])["verdict"] == "PASS"
 
 
-def test_check_gives_the_gravest_first_and_pages_through_the_rest(wiki, agent):
+def test_check_gives_the_most_severe_first_and_pages_through_the_rest(wiki, agent):
     wiki.write({"a.md": "[[z#nowhere]]", "z.md": "[[one]] [[two]]"})
     first, rest = agent.ask("check", limit=2), agent.ask("check", limit=2, offset=2)
     assert [finding["subject"] for finding in first["findings"]] == ["one", "two"]

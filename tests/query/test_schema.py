@@ -5,7 +5,7 @@ import pytest
 from tests.wiki import REPOSITORY
 from wikidb import WikidbError
 from wikidb.formats.notes import markdown_lines
-from wikidb.query.hints import public_views
+from wikidb.query.sql import public_views
 
 
 def test_every_view_and_column_is_described_and_its_example_runs(wiki):

@@ -212,3 +212,11 @@ def test_the_log_is_bounded_and_keeps_the_latest_lines(tmp_path):
     assert all(file.stat().st_size <= 100 for file in files)
     lines = "".join(file.read_text() for file in files).splitlines()
     assert lines == [f"line {number}" for number in range(1000 - len(lines), 1000)]
+
+
+def test_the_log_is_limited_in_bytes_not_characters(tmp_path):
+    log = Log(tmp_path / "watch.log", limit=100)
+    for _ in range(20):
+        print("한글" * 7, file=log)
+    for name in ("watch.log", "watch.log.1"):
+        assert (tmp_path / name).read_text(encoding="utf-8") == ("한글" * 7 + "\n") * 2

@@ -1,9 +1,9 @@
-"""A whole run of `check`: choose the checks and the notes, gather the findings, and judge."""
+"""A run of `check`: choose the checks and the notes, gather the findings, give the verdict."""
 
 from collections import Counter
 
 from wikidb.checks.catalogue import choose_checks, load_checks
-from wikidb.checks.notes import RunNotes
+from wikidb.checks.notes import false_alarm_notes, report_notes
 from wikidb.checks.report import BASELINE_FILE, NEEDS_FIX, PASS, Report, Request, in_order
 from wikidb.checks.runner import check_unaudited
 from wikidb.checks.selection import select_files
@@ -25,15 +25,15 @@ def audit(index: Index, request: Request) -> Report:
         checks = choose_checks(index, catalogue, request.select, request.ignore)
     if not checks:
         raise WikidbError(why_no_checks(request))
-    failing = (
-        () if request.fail_on == "never" else SEVERITIES[: SEVERITIES.index(request.fail_on) + 1]
-    )
+    is_never = request.fail_on == "never"
+    failing = () if is_never else SEVERITIES[: SEVERITIES.index(request.fail_on) + 1]
     is_info_wanted = request.select is not None or "info" in failing
     wanted = [check for check in checks if is_info_wanted or check.severity != "info"]
     listed = checks if request.list_info else wanted
 
     comparison = None
-    if _is_comparing(index, request):
+    has_baseline = request.baseline and index.files.exists(BASELINE_FILE)
+    if has_baseline or request.write_baseline or request.since is not None:
         from wikidb.checks.comparison import Comparison
 
         comparison = Comparison(index, request, lang, selection, checks, wanted)
@@ -43,19 +43,22 @@ def audit(index: Index, request: Request) -> Report:
     with store.current(checks):
         findings = store.table.load([check.id for check in loaded], selection.paths)
         findings += check_unaudited(index, loaded, selection.unaudited, request.limits)
-        counted = Counter(
-            store.table.count([c.id for c in checks if c not in loaded], selection.paths)
-        )
+        only_counted = [check.id for check in checks if check not in loaded]
+        counted = Counter(store.table.count(only_counted, selection.paths))
         counts = counted + Counter(finding.check for finding in findings)
-        notes = RunNotes(index, lang, request, selection, catalogue, checks, counts)
-        notices, remarks, doubts = notes.notices(), notes.remarks(), notes.doubts()
+        ran = {check.id: counts[check.id] for check in checks}
+        selected = request.select or ()
+        notices, remarks = report_notes(index, lang, selection, catalogue, selected, ran)
+        false_alarms = false_alarm_notes(index, lang)
     if comparison:
         findings = comparison.new_among(findings)
         notices += comparison.notices
         counts = counted + Counter(finding.check for finding in findings)
         listed_ids = {check.id for check in listed}
         findings = [finding for finding in findings if finding.check in listed_ids]
-    remarks += [doubt for about, doubt in doubts if any(counts[check] for check in about)]
+    for about, notes in false_alarms:
+        if any(counts[check] for check in about):
+            remarks += notes
     findings = [catalogue[finding.check].translated(finding, lang) for finding in findings]
     return Report(
         verdict=NEEDS_FIX if any(f.severity in failing for f in findings) else PASS,
@@ -66,18 +69,13 @@ def audit(index: Index, request: Request) -> Report:
         findings=in_order(findings),
         summary={check.id: counts[check.id] for check in checks if counts[check.id]},
         checks=catalogue,
-        ran=[check.id for check in checks],
+        ran=list(ran),
         notices=notices,
         remarks=remarks,
         focus=selection.focus,
         baseline=comparison.baseline if comparison else None,
         since=comparison.since if comparison else None,
     )
-
-
-def _is_comparing(index: Index, request: Request) -> bool:
-    has_baseline = request.baseline and index.files.exists(BASELINE_FILE)
-    return has_baseline or request.write_baseline or request.since is not None
 
 
 def why_no_checks(request: Request) -> str:

@@ -1,4 +1,4 @@
-"""The checks there are, and which of them a run uses."""
+"""The available checks, and which of them a run uses."""
 
 import json
 import re
@@ -38,7 +38,7 @@ class Check(NamedTuple):
 
     @property
     def severity(self) -> str:
-        """The one that it has when it runs: `--select` runs a check that is off."""
+        """The severity when it runs, which is never off: `--select` runs a check that is off."""
         levels = (self.config.severity, self.option("severity"), "medium")
         return next(level for level in levels if level in SEVERITIES)
 
@@ -70,20 +70,20 @@ class Check(NamedTuple):
         return self.option("needs") not in NEEDS or settings.provides(self.option("needs"))
 
     def text(self, key: str, lang: str = "en") -> str:
-        """A header's text on one line, in the language if it has that. Config has the last word."""
+        """Return a header entry on one line, in `lang` if it has that. Config overrides it."""
         configured = getattr(self.config, key, None)
         if isinstance(configured, str):
             return configured
         header = self.file.header
         own = header.get(f"{key}.{lang}") or header.get(key, "")
-        wordings: Mapping[str, str] = configured or {}
-        return " ".join((wordings.get(lang) or next(iter(wordings.values()), own)).split())
+        translations: Mapping[str, str] = configured or {}
+        return " ".join((translations.get(lang) or next(iter(translations.values()), own)).split())
 
     def template(self, reason: object, lang: str = "en") -> str:
         return self.text(f"message.{reason}", lang) or self.text("message", lang)
 
     def message(self, finding: Finding, lang: str = "en") -> Message:
-        """A finding's message, from the header's wording for its `reason` if there is one."""
+        """Return a finding's message, from the template for its `reason` if there is one."""
         if template := self.template(finding.detail.get("reason"), lang):
             return Message(template, {**finding.detail, **finding._asdict()})
         summary = self.text("summary", lang) or self.id
@@ -91,7 +91,7 @@ class Check(NamedTuple):
         return Message("{text}", {"text": finding.message if is_own else summary})
 
     def translated(self, finding: Finding, lang: str) -> Finding:
-        """Findings are kept in English."""
+        """Return a finding, which is stored in English, with its message in `lang`."""
         if lang == "en":
             return finding
         return finding._replace(message=self.message(finding, lang).render())
@@ -112,7 +112,7 @@ class Check(NamedTuple):
 
 
 def load_checks(source: FileSource, settings: Settings) -> dict[str, Check]:
-    """The audits in their order, then the rest. A vault's own file replaces a bundled one."""
+    """Load the checks, audits first. A vault's own file replaces a bundled one."""
     files = bundled_files("checks") | vault_files(source, "checks")
     for name in settings.checks:
         if name not in files:
@@ -130,22 +130,27 @@ def find_check(checks: Mapping[str, Check], name: str) -> Check:
     return checks[name]
 
 
+def requested_checks(
+    settings: Settings,
+    checks: Mapping[str, Check],
+    select: Collection[str] | None,
+    ignore: Collection[str],
+) -> list[Check]:
+    """Return the checks that are asked for and that apply under the config."""
+    for name in (*(select or ()), *ignore):
+        find_check(checks, name)
+    asked = (c for c in checks.values() if (c.is_on if select is None else c.id in select))
+    return [check for check in asked if check.id not in ignore and check.applies(settings)]
+
+
 def choose_checks(
     index: Index,
     checks: Mapping[str, Check],
     select: Collection[str] | None = None,
     ignore: Collection[str] = (),
 ) -> list[Check]:
-    """The checks that are asked for and that the config gives something to do."""
-    for name in (*(select or ()), *ignore):
-        find_check(checks, name)
-    chosen = [
-        check
-        for check in checks.values()
-        if (check.is_on if select is None else check.id in select)
-        and check.id not in ignore
-        and check.applies(index.settings)
-    ]
+    """Return the requested checks, or raise if one of them cannot run."""
+    chosen = requested_checks(index.settings, checks, select, ignore)
     faults = json.loads(index.meta("faults", "{}"))
     for check in chosen:
         check.validate()

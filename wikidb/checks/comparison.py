@@ -1,7 +1,6 @@
 """Leaving out of a run's findings those that the baseline or a git revision has."""
 
 from collections import Counter
-from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from wikidb.checks.baseline import read_baseline, write_baseline
@@ -16,7 +15,7 @@ from wikidb.model import Finding, WikidbError
 
 
 class Comparison:
-    """Made before the checks run, so that a bad baseline or revision stops the run at once."""
+    """The known findings. Made before the checks run, so a bad baseline or revision fails early."""
 
     def __init__(
         self,
@@ -47,31 +46,33 @@ class Comparison:
         self.since: Known | None = None
 
     def needs(self, check: Check) -> bool:
-        """Whether a count of the check's findings would not be enough."""
+        """Return whether the check's findings must be loaded, and not only counted."""
         return self._commit is not None or check.id in self._baselined
 
     def new_among(self, findings: list[Finding]) -> list[Finding]:
-        """Also writes the baseline if that was asked, and settles the counts and the notices."""
+        """Return the new findings. Write the baseline if asked, and set the counts and notices."""
         found = list(numbered(findings))
         present = Counter(key for _, key, _ in found)
         known = self._accepted
         if self._request.write_baseline:
             known = self._accept(count_keys(f for f in findings if f.check in self._baselined))
-            self.baseline = self._tally(known, present)
+            self.baseline = self._count_known(known, present)
         elif known:
-            self.baseline = total, fixed, _ = self._tally(known, present)
+            self.baseline = total, fixed, _ = self._count_known(known, present)
             if total:
-                self._say("baseline-fixed" if fixed else "baseline", total=total, fixed=fixed)
+                self._add_notice(
+                    "baseline-fixed" if fixed else "baseline", total=total, fixed=fixed
+                )
         if self._commit:
             known = known | self._at_commit(self._commit, present)
         return [finding for finding, key, occurrence in found if occurrence > known[key]]
 
     def _accept(self, present: Counter[Key]) -> Counter[Key]:
         old = self._accepted
-        new = (old - self._looked_at(old)) | present
+        new = (old - self._covered(old)) | present
         write_baseline(self._index.files, new)
         added, dropped = (new - old).total(), (old - new).total()
-        self._say(
+        self._add_notice(
             "baseline-written", file=BASELINE_FILE, total=new.total(), added=added, dropped=dropped
         )
         return new
@@ -82,46 +83,40 @@ class Comparison:
         revision, unaudited = self._request.since, self._selection.unaudited
         past = findings_at(commit, self._index, self._checks, unaudited, self._request.limits)
         wanted = Counter({key: n for key, n in past.keys.items() if key.check in self._wanted})
-        self.since = total, fixed, _ = self._tally(wanted, present)._replace(commit=commit)
+        self.since = total, fixed, _ = self._count_known(wanted, present)._replace(commit=commit)
         if past.caveat:
-            self._say(past.caveat, revision=revision)
-        self._say("since", revision=revision, remaining=total - fixed, fixed=fixed)
+            self._add_notice(past.caveat, revision=revision)
+        self._add_notice("since", revision=revision, remaining=total - fixed, fixed=fixed)
         return past.keys
 
-    def _tally(self, known: Counter[Key], present: Counter[Key]) -> Known:
-        fixed = self._looked_at(known - present).total()
+    def _count_known(self, known: Counter[Key], present: Counter[Key]) -> Known:
+        fixed = self._covered(known - present).total()
         return Known((known & present).total() + fixed, fixed)
 
-    def _looked_at(self, known: Counter[Key]) -> Counter[Key]:
-        return looked_at(known, self._index, self._checks, self._selection)
+    def _covered(self, known: Counter[Key]) -> Counter[Key]:
+        """Return the findings that this run would have found again, were they not fixed."""
+        roles = file_roles(self._index, (p for key in known for p in (key.path, key.related)))
+        is_audited = {path: role.is_audited or not role.is_parsed for path, role in roles.items()}
+        unreadable = {path for path, role in roles.items() if not role.is_readable}
+        ran = {check.id for check in self._checks}
+        general = {check.id for check in general_checks(self._checks)}
+        scope, unaudited = self._selection.paths, set(self._selection.unaudited)
 
-    def _say(self, key: str, **values: object) -> None:
+        def is_in_scope(path: str) -> bool:
+            if scope is None or path in scope:
+                return True
+            folders = PurePosixPath(path).parents[:-1]
+            return path not in roles and any(str(folder) in scope for folder in folders)
+
+        def is_covered(key: Key) -> bool:
+            if key.check not in ran or key.path in unreadable:
+                return False
+            if key.path in unaudited and key.check in general:
+                return True
+            paths = [path for path in (key.path, key.related) if path]
+            return any(is_audited.get(p, True) for p in paths) and any(map(is_in_scope, paths))
+
+        return Counter({key: count for key, count in known.items() if is_covered(key)})
+
+    def _add_notice(self, key: str, **values: object) -> None:
         self.notices.append(message(f"note.{key}", self._lang, **values))
-
-
-def looked_at(
-    known: Counter[Key], index: Index, checks: Collection[Check], selection: Selection
-) -> Counter[Key]:
-    """Those that a run of these checks would have found again, had they not been fixed."""
-    roles = file_roles(index, (path for key in known for path in (key.path, key.related)))
-    is_audited = {path: role.is_audited or not role.is_parsed for path, role in roles.items()}
-    unreadable = {path for path, role in roles.items() if not role.is_readable}
-    ran = {check.id for check in checks}
-    general = {check.id for check in general_checks(checks)}
-    scope, unaudited = selection.paths, set(selection.unaudited)
-
-    def is_in_scope(path: str) -> bool:
-        if scope is None or path in scope:
-            return True
-        is_gone = path not in is_audited
-        return is_gone and any(str(folder) in scope for folder in PurePosixPath(path).parents[:-1])
-
-    def is_seen(key: Key) -> bool:
-        if key.check not in ran or key.path in unreadable:
-            return False
-        if key.path in unaudited and key.check in general:
-            return True
-        paths = [path for path in (key.path, key.related) if path]
-        return any(is_audited.get(p, True) for p in paths) and any(map(is_in_scope, paths))
-
-    return Counter({key: count for key, count in known.items() if is_seen(key)})

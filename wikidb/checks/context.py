@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -33,13 +33,20 @@ class Context(NamedTuple):
     focus: Mapping[str, list[str]] = {}  # of a `file:` scope: values by the key of their label
     repository_paths: Mapping[str, str] = {}  # each reported path, as a git host knows it
     source_lines: Mapping[tuple[str, int | None], str] = {}  # by each finding's path and line
-    tree: dict[str, Any] | None = None  # the hubs, and what hangs from them
+    tree: dict[str, Any] | None = None  # the hubs and their descendants
     obsidian: Mapping[str, str] = {}  # the vault's name in Obsidian, and the folder in that
 
 
 def gather_context(index: Index, report: Report, needs: Iterable[str]) -> Context:
+    gatherers: dict[str, Any] = {
+        "focus": _focus,
+        "repository_paths": _repository_paths,
+        "source_lines": _source_lines,
+        "tree": _tree,
+        "obsidian": _obsidian_vault,
+    }
     with index.reading():
-        return Context(**{name: _GATHERERS[name](index, report) for name in needs})
+        return Context(**{name: gatherers[name](index, report) for name in needs})
 
 
 def _focus(index: Index, report: Report) -> dict[str, list[str]]:
@@ -87,9 +94,7 @@ def _tree(index: Index, report: Report) -> dict[str, Any] | None:
     for child, parent in index.db.execute("select child, parent from parents order by 1, 2"):
         parents.setdefault(child, []).append(parent)
         parents.setdefault(parent, [])
-    if not parents:
-        return None
-    paths = sorted(_reached(parents.keys() & _in_scope(index, report, parents), parents))
+    paths = sorted(_reached(_in_scope(index, report, parents), parents)) if parents else []
     children: dict[str, list[str]] = {path: [] for path in paths}
     for child in paths:
         for parent in parents[child]:
@@ -103,17 +108,17 @@ def _tree(index: Index, report: Report) -> dict[str, Any] | None:
     return tree if paths else None
 
 
-def _in_scope(index: Index, report: Report, everything: Collection[str]) -> Collection[str]:
+def _in_scope(index: Index, report: Report, notes: Collection[str]) -> set[str]:
     reported = {path for f in report.findings for path in (f.path, f.related) if path}
     try:
         paths = scope_paths(index, report.scope)
-    except WikidbError:  # paths on the command line, which are no scope
-        return reported
-    return everything if paths is None else paths | reported
+    except WikidbError:  # paths on the command line, which are not a scope
+        paths = set()
+    return set(notes) if paths is None else (paths | reported).intersection(notes)
 
 
 def _roots(paths: list[str], parents: Edges, children: Edges) -> list[str]:
-    """The notes with no parent, and one note of each cycle that hangs from none of those."""
+    """Return the notes with no parent, and one note of each cycle that those do not reach."""
     roots = [path for path in paths if not parents[path]]
     shown = _reached(roots, children)
     for path in paths:
@@ -136,12 +141,3 @@ def _reached(starts: Iterable[str], edges: Edges, skipped: Collection[str] = ())
                 reached.add(path)
                 waiting.append(path)
     return reached
-
-
-_GATHERERS: dict[str, Callable[[Index, Report], Any]] = {
-    "focus": _focus,
-    "repository_paths": _repository_paths,
-    "source_lines": _source_lines,
-    "tree": _tree,
-    "obsidian": _obsidian_vault,
-}

@@ -1,4 +1,4 @@
-"""A check's own account of itself, in Markdown: for `explain` and for the reference page."""
+"""A check's description, in Markdown: for `explain` and for the reference page."""
 
 import posixpath
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ _NEEDS = {
 
 
 def example_files(check: Check, key: str) -> dict[str, str]:
-    """The header's `bad` vault, or the files that `good` changes in it."""
+    """Return the header's `bad` vault, or the files that `good` changes in it."""
     parts = ("\n" + check.file.header.get(key, "")).split("\n== ")[1:]
     return {name: text + "\n" for name, _, text in (part.partition("\n") for part in parts)}
 

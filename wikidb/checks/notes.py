@@ -1,10 +1,9 @@
 """The notes of a report: what applied, what was left out, and where a false alarm is possible."""
 
-from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from wikidb.checks.catalogue import Check
-from wikidb.checks.report import Request
 from wikidb.checks.selection import Selection
 from wikidb.dialects.names import is_note
 from wikidb.index.connection import Index
@@ -16,81 +15,52 @@ from wikidb.messages import Message, message
 _MISS_UNREAD_LINKS = ("no-backlinks", "missing-cluster-entry", "missing-index-entry")
 
 
-class RunNotes(NamedTuple):
-    """What one run has to say besides its findings."""
+def report_notes(
+    index: Index,
+    lang: str,
+    selection: Selection,
+    catalogue: Mapping[str, Check],
+    selected: Collection[str],
+    counts: Mapping[str, int],
+) -> tuple[list[Message], list[Message]]:
+    """Return a report's notices and remarks. `counts` has an entry for each check that ran."""
+    settings = index.settings
+    idle = [name for name, check in catalogue.items() if not check.applies(settings)]
+    key = f"note.preset-{settings.preset_origin or 'none'}"
+    preset = message(key, lang, preset=settings.preset, detect=settings.detect)
+    read, folder = settings.named_notes, settings.rules_folder
+    rules = paths_under(index, folder.strip("/")) if folder else set()
+    invalid = counts.get("invalid-frontmatter", 0) if settings.provides("required") else 0
+    notices = [
+        *_note("skipped", lang, names=list(selection.skipped)),
+        *_note("named", lang, names=list(selection.unaudited)),
+        *_note("idle", lang, names=[name for name in idle if name in selected]),
+    ]
+    remarks = [
+        *_note("scope", lang, scope=selection.label),
+        *_note("exempt", lang, count=index.note_count - index.audited_count),
+        *_note("roots", lang, names=[name for name, c in settings.categories.items() if c.root]),
+        *_note("left-out", lang, names=sorted(catalogue.keys() - counts.keys() - set(idle))),
+        *_note("suppressed", lang, count=count_suppressing_notes(index)),
+        *_note("read", lang, names=read),
+        *_note("unread", lang, names=sorted(p for p in rules if is_note(p) and p not in read)),
+        *_note("invalid", lang, count=invalid),
+    ]
+    (notices if settings.preset_origin == "detected" else remarks).insert(0, preset)
+    return notices, remarks
 
-    vault_index: Index
-    lang: str
-    request: Request
-    selection: Selection
-    catalogue: Mapping[str, Check]
-    ran: list[Check]
-    counts: Mapping[str, int]
 
-    def notices(self) -> list[Message]:
-        settings = self.vault_index.settings
-        selected = set(self.request.select or ())
-        return [
-            *(self._preset() if settings.preset_origin == "detected" else ()),
-            *self._naming("skipped", list(self.selection.skipped)),
-            *self._naming("named", list(self.selection.unaudited)),
-            *self._naming("idle", [name for name in self._idle() if name in selected]),
-        ]
+def false_alarm_notes(index: Index, lang: str) -> list[tuple[Collection[str], list[Message]]]:
+    """Return the warnings of possible false alarms, each with the checks that it is about."""
+    unreadable = index.value("select count(*) from problems where kind = 'unreadable'")
+    terms = index.value("select count(*) from vocabulary where synonym_of is null")
+    return [
+        (_MISS_UNREAD_LINKS, _note("unreadable", lang, count=unreadable)),
+        (["broken-link"], _note("unwritten", lang)),
+        (["tag-taxonomy"], _note("vocabulary", lang, count=terms)),
+    ]
 
-    def remarks(self) -> list[Message]:
-        index, settings = self.vault_index, self.vault_index.settings
-        unused = self.catalogue.keys() - {check.id for check in self.ran} - set(self._idle())
-        roots = [name for name, category in settings.categories.items() if category.root]
-        invalid = self.counts.get("invalid-frontmatter", 0)
-        return [
-            *(self._preset() if settings.preset_origin != "detected" else ()),
-            self._say("scope", scope=self.selection.label),
-            *self._counting("exempt", index.note_count - index.audited_count),
-            *self._naming("roots", roots),
-            *self._naming("left-out", sorted(unused)),
-            *self._counting("suppressed", count_suppressing_notes(index)),
-            *self._rules(),
-            *self._counting("invalid", invalid if settings.provides("required") else 0),
-        ]
 
-    def doubts(self) -> list[tuple[Collection[str], Message]]:
-        """Each possible false alarm, after the checks whose findings it is about."""
-        unreadable = self._count("problems where kind = 'unreadable'")
-        terms = self._count("vocabulary where synonym_of is null")
-        return [
-            *((_MISS_UNREAD_LINKS, said) for said in self._counting("unreadable", unreadable)),
-            (("broken-link",), self._say("unwritten")),
-            *((("tag-taxonomy",), said) for said in self._counting("vocabulary", terms)),
-        ]
-
-    def _preset(self) -> Iterator[Message]:
-        settings = self.vault_index.settings
-        key = f"preset-{settings.preset_origin or 'none'}"
-        yield self._say(key, preset=settings.preset, detect=settings.detect)
-
-    def _idle(self) -> list[str]:
-        settings = self.vault_index.settings
-        return [name for name, check in self.catalogue.items() if not check.applies(settings)]
-
-    def _rules(self) -> Iterator[Message]:
-        settings = self.vault_index.settings
-        read = settings.named_notes
-        yield from self._naming("read", read)
-        if settings.rules_folder:
-            rules = paths_under(self.vault_index, settings.rules_folder.strip("/"))
-            unread = [path for path in rules if is_note(path) and path not in read]
-            yield from self._naming("unread", sorted(unread))
-
-    def _count(self, source: str) -> int:
-        return int(self.vault_index.value(f"select count(*) from {source}"))
-
-    def _naming(self, key: str, names: list[str]) -> Iterator[Message]:
-        if names:
-            yield self._say(key, names=names)
-
-    def _counting(self, key: str, count: int) -> Iterator[Message]:
-        if count:
-            yield self._say(key, count=count)
-
-    def _say(self, key: str, **values: Any) -> Message:
-        return message(f"note.{key}", self.lang, **values)
+def _note(key: str, lang: str, **values: Any) -> list[Message]:
+    """Return a message in a list, which is empty if there is nothing to name or to count."""
+    return [message(f"note.{key}", lang, **values)] if all(values.values()) else []

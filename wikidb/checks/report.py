@@ -1,4 +1,4 @@
-"""What a run of the checks is asked, and what it answers."""
+"""The request for a run of the checks, its report, and the identity of a finding."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -40,6 +40,10 @@ class Known(NamedTuple):
     fixed: int  # of those; the rest are still there, and left out of the report
     commit: str | None = None
 
+    def as_json(self, total_key: str) -> dict[str, Any]:
+        commit = {"commit": self.commit} if self.commit else {}
+        return {**commit, total_key: self.total, "fixed": self.fixed}
+
 
 class Report(NamedTuple):
     verdict: str
@@ -64,7 +68,7 @@ class Report(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        return [sentence.render() for sentence in (*self.notices, *self.remarks)]
+        return [note.render() for note in (*self.notices, *self.remarks)]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -74,35 +78,23 @@ class Report(NamedTuple):
             "scope": self.scope,
             "files_scanned": self.files_scanned,
             "summary": dict(self.summary),
-            **({"baseline": _known_as_json(self.baseline, "accepted")} if self.baseline else {}),
-            **({"since": _known_as_json(self.since, "existing")} if self.since else {}),
+            **({"baseline": self.baseline.as_json("accepted")} if self.baseline else {}),
+            **({"since": self.since.as_json("existing")} if self.since else {}),
             "findings": [finding.as_json() for finding in self.findings],
             "notes": self.notes,
         }
 
 
-def _known_as_json(known: Known, total: str) -> dict[str, Any]:
-    commit = {"commit": known.commit} if known.commit else {}
-    return {**commit, total: known.total, "fixed": known.fixed}
-
-
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     def key(f: Finding) -> tuple[Any, ...]:
-        return (
-            f.path,
-            f.line or 0,
-            f.column or 0,
-            f.check,
-            f.subject or "",
-            f.related or "",
-            f.message,
-        )
+        place = f.path, f.line or 0, f.column or 0
+        return *place, f.check, f.subject or "", f.related or "", f.message
 
     return sorted(findings, key=key)
 
 
 class Key(NamedTuple):
-    """What stays of a finding when text moves, and is the same in every index of the vault."""
+    """A finding's identity: it survives moving text, and is the same in every index."""
 
     path: str
     check: str
@@ -121,7 +113,7 @@ def count_keys(findings: Iterable[Finding]) -> Counter[Key]:
 
 
 def numbered(findings: Iterable[Finding]) -> Iterator[tuple[Finding, Key, int]]:
-    """Each finding with its key and its occurrence, which counts from 1 down the note."""
+    """Yield each finding with its key and its occurrence, which counts from 1 down the note."""
     seen: Counter[Key] = Counter()
     for finding in in_order(findings):
         key = key_of(finding)

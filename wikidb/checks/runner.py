@@ -15,6 +15,7 @@ from wikidb.model import Finding, WikidbError
 from wikidb.query.sql import BadSql, Limits, Statement
 
 _COLUMNS = ("path", "line", "col", "subject", "related", "message", "suggestion")
+_NO_LIMITS = Limits(float("inf"), 2**62)
 
 
 def run_check(index: Index, check: Check, limits: Limits) -> list[Finding]:
@@ -28,7 +29,7 @@ def run_check(index: Index, check: Check, limits: Limits) -> list[Finding]:
                 )
             index.refresh(tables)
         if check.file.is_bundled:
-            limits = Limits(float("inf"), 2**62)  # their time follows the vault's size
+            limits = _NO_LIMITS  # their time follows the vault's size
         with Statement(index.db, check.file.text, limits=limits).rows() as (columns, rows):
             findings = list(_findings(check, [name.lower() for name in columns], rows))
     except BadSql as error:
@@ -43,7 +44,7 @@ def general_checks(checks: Iterable[Check]) -> list[Check]:
 def check_unaudited(
     index: Index, checks: list[Check], paths: Collection[str], limits: Limits
 ) -> list[Finding]:
-    """Named notes get the general checks wherever they are. Their findings are not kept."""
+    """Run the general checks on named notes that are not audited, and store nothing."""
     if not paths:
         return []
     with narrowed(index, paths, only_audited=False):

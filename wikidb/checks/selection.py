@@ -17,7 +17,7 @@ class Selection(NamedTuple):
     paths: set[str] | None  # None for everything audited
     note_count: int
     unaudited: Sequence[str] = ()  # notes that are looked at only because they were named
-    skipped: Sequence[str] = ()  # named files that are no notes
+    skipped: Sequence[str] = ()  # named files that are not notes
     focus: str | None = None  # the note of a `file:` scope
 
 
@@ -45,24 +45,21 @@ def select_files(index: Index, scope: str | None, named: Sequence[str | Path]) -
     else:
         roles = file_roles(index, paths)
         unaudited = sorted(path for path in asked_for if not roles[path].is_audited)
-        count = sum(role.kind == "note" and role.is_audited for role in roles.values()) + len(
-            unaudited
-        )
+        count = len(unaudited) + sum(r.kind == "note" and r.is_audited for r in roles.values())
         count += sum(roles[path].kind == "canvas" and roles[path].is_audited for path in asked_for)
+    if not count and skipped:
+        names = ", ".join(skipped)
+        raise WikidbError(f"There is no note among {names}. Name a Markdown file or a folder.")
     if not count:
-        raise WikidbError(_nothing_to_look_at(label, skipped))
+        where = "the vault" if label == ALL else f"'{label}'"
+        raise WikidbError(
+            f"No note in {where} is audited. See `audit` and `ignore` in {CONFIG_FILE}."
+        )
     return Selection(label, paths, count, unaudited, skipped, focus)
 
 
-def _nothing_to_look_at(label: str, skipped: list[str]) -> str:
-    if skipped:
-        return f"There is no note among {', '.join(skipped)}. Name a Markdown file or a folder."
-    where = "the vault" if label == ALL else f"'{label}'"
-    return f"No note in {where} is audited. See `audit` and `ignore` in {CONFIG_FILE}."
-
-
 def _relative(root: Path, path: str | Path) -> str:
-    """A path from the working folder, or failing that from the vault, as the index spells it."""
+    """Return the indexed form of a path from the working folder, or else from the vault."""
     for base in (Path.cwd(), root):
         absolute = Path(os.path.abspath(base / path))
         for spelling in (absolute, Path(os.path.realpath(absolute))):
@@ -72,7 +69,7 @@ def _relative(root: Path, path: str | Path) -> str:
 
 
 def _named_paths(index: Index, named: list[str]) -> tuple[set[str], set[str], list[str]]:
-    """All that the names cover, the notes among that to check even if unaudited, and the rest."""
+    """Return the paths covered, the notes to check even if unaudited, and the names skipped."""
     paths: set[str] = set()
     asked_for: set[str] = set()
     skipped = []

@@ -34,12 +34,11 @@ def findings_at(
 ) -> Past:
     """Check a commit's whole vault, whatever the scope: a note may have been outside it then."""
     preset = today.settings.preset if today.settings.preset_origin == "option" else None
-    settings = _settings_files(today.files)
+    current = _settings_files(today.files)
 
-    def check(files: FileSource, db: Path) -> Past:
-        with closing(
-            Index(files, db, load_settings(files, preset), today.warn, today.progress)
-        ) as index:
+    def check_commit(files: FileSource, db: Path) -> Past:
+        settings = load_settings(files, preset)
+        with closing(Index(files, db, settings, today.warn, today.progress)) as index:
             sync(index)
             if not index.note_count:
                 return Past(Counter(), "since-empty")
@@ -59,17 +58,15 @@ def findings_at(
         # Starting from today's index, only the notes that differ are parsed.
         with closing(sqlite3.connect(db)) as seed:
             today.db.backup(seed)
-        # Today's settings stand in for those that the commit lacks: they may be untracked or new.
-        lacking = {path: data for path, data in settings.items() if not files.exists(path)}
+        # Use today's settings files where the commit lacks them: they may be untracked or new.
+        lacking = {path: data for path, data in current.items() if not files.exists(path)}
         try:
-            return check(files.with_unsaved(lacking), db)
+            return check_commit(files.with_unsaved(lacking), db)
         except WikidbError:
             # The change that fixes a broken config must be able to pass.
-            own = [
-                CONFIG_FILE,
-                *(f"{_CHECKS_FOLDER}/{n}" for n in files.list_names(_CHECKS_FOLDER)),
-            ]
-            past = check(files.with_unsaved(lacking | {p: settings.get(p) for p in own}), db)
+            own = [f"{_CHECKS_FOLDER}/{name}" for name in files.list_names(_CHECKS_FOLDER)]
+            replaced = {path: current.get(path) for path in (CONFIG_FILE, *own)}
+            past = check_commit(files.with_unsaved(lacking | replaced), db)
             return past._replace(caveat=past.caveat or "since-config")
 
 
@@ -83,5 +80,5 @@ def _settings_files(files: FileSource) -> dict[str, bytes]:
 
 
 def _is_read(path: str) -> bool:
-    """Of an attachment, the index takes only the name and the size."""
+    """Return whether a file's content is needed. An attachment is indexed by name and size."""
     return file_kind(path) != "attachment" or path.startswith((*SETTINGS_FILES, _CHECKS_FOLDER))

@@ -50,7 +50,7 @@ def main() -> None:
         say(_explain(error), "error")
         sys.exit(2)
     finally:
-        gc.freeze()  # spares the collections at exit
+        gc.freeze()  # skips the collections at exit
 
 
 def _explain(error: Exception) -> str:

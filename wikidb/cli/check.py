@@ -52,7 +52,7 @@ def check(
         paths or (),
         scope,
         None if select is None else common.check_ids(select),
-        common.check_ids(ignore or []),
+        common.check_ids(ignore),
         fail_on,
         lang,
         getattr(formatter, "LISTS_INFO", True),
@@ -61,8 +61,7 @@ def check(
         baseline=not no_baseline,
         write_baseline=write_baseline,
     )
-    near = paths[0] if paths else None
-    with options.open(near) as vault:
+    with options.open(paths[0] if paths else None) as vault:
         try:
             report = vault.audit(request)
             vault.auto_sync = False  # the rest sees what the checks saw
@@ -85,9 +84,8 @@ def write_repairs(vault: Vault, report: Report, out: TextIO) -> None:
     write_patch(ChangeSet(changes).patch(vault.files()), out)
     notes = list(report.notices)
     if unsafe:
-        notes.append(
-            message("note.unrepaired", report.lang, names=sorted({f.path for f in unsafe}))
-        )
+        paths = sorted({finding.path for finding in unsafe})
+        notes.append(message("note.unrepaired", report.lang, names=paths))
     counts = {"count": len(repaired), "total": len(report.findings), "files": len(changes)}
     for note in (*notes, message("note.repaired", report.lang, **counts)):
         vault.warn(note.render())

@@ -31,8 +31,8 @@ IgnoreOption = Annotated[
 ]
 
 
-def check_ids(lists: list[str]) -> list[str]:
-    return [name.strip() for names in lists for name in names.split(",") if name.strip()]
+def check_ids(lists: list[str] | None) -> list[str]:
+    return [name.strip() for names in lists or () for name in names.split(",") if name.strip()]
 
 
 def format_option(*names: str) -> Any:
@@ -91,7 +91,7 @@ class VaultOptions(NamedTuple):
 
 
 def vault_options(*left_out: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the vault's options, but for `left_out`, as its first argument."""
+    """Give a command the vault's options, except `left_out`, as its first argument."""
     shared = [p for p in signature(VaultOptions).parameters.values() if p.name not in left_out]
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:

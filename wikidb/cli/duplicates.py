@@ -1,4 +1,4 @@
-"""`duplicates`: listing notes that say the same."""
+"""`duplicates`: listing notes that repeat each other."""
 
 from collections import Counter
 from typing import Annotated, TextIO
@@ -51,7 +51,7 @@ def _write(groups: list[DuplicateGroup], out: TextIO) -> None:
         print(paint("bold", title) + excerpt, file=out)
         for number, path in enumerate(group.paths):
             lines = "-".join(map(str, sorted(set(group.lines[number])))) if group.lines else ""
-            print(f"  {printable(path)}{lines and ':'}{lines}", file=out)
+            print(f"  {printable(path)}" + (f":{lines}" if lines else ""), file=out)
         print(file=out)
 
 
@@ -59,10 +59,10 @@ def _summary(groups: list[DuplicateGroup], with_passages: bool) -> str:
     if not groups:
         hint = "" if with_passages else " --passages also looks for shared paragraphs."
         return f"No duplicates.{hint}"
-    wording = {
+    nouns = {
         IDENTICAL: ("group", " of identical notes"),
         NEAR: ("group", " of near-identical notes"),
         PASSAGE: ("shared passage", ""),
     }
-    counts = Counter(wording[group.kind] for group in groups)
+    counts = Counter(nouns[group.kind] for group in groups)
     return ", ".join(counted(count, noun) + rest for (noun, rest), count in counts.items()) + "."

@@ -5,11 +5,10 @@ from typing import Annotated
 import typer
 
 from wikidb.cli import common
-from wikidb.cli.streams import results
+from wikidb.cli.streams import print_lines, print_result
 from wikidb.edits.history import Record
 from wikidb.formats.json import to_json
 from wikidb.model import WikidbError
-from wikidb.text import printable
 
 
 @common.vault_options("preset", "no_sync", "follow_symlinks")
@@ -34,8 +33,10 @@ def undo(
         else:
             record = vault.undo(record_id)
             lines, data = _undone(record), record.as_json()
-    with results() as out:
-        print(to_json(data) if output == "json" else "\n".join(map(printable, lines)), file=out)
+    if output == "json":
+        print_result(to_json(data))
+    else:
+        print_lines(*lines)
 
 
 def _listed(record: Record) -> str:

@@ -7,11 +7,11 @@ import typer
 from wikidb.checks.catalogue import Check, find_check, load_checks
 from wikidb.checks.explanation import as_json, explanation, reference_page
 from wikidb.cli import common
-from wikidb.cli.streams import results
+from wikidb.cli.streams import print_lines
 from wikidb.config.settings import Settings
 from wikidb.formats.json import to_json
 from wikidb.model import LANGUAGES
-from wikidb.text import printable, require_choice
+from wikidb.text import require_choice
 
 
 @common.vault_options("no_sync", "follow_symlinks")
@@ -41,8 +41,7 @@ def explain(
         text = reference_page(chosen)
     else:
         text = _listing(chosen, settings, lang)
-    with results() as out:
-        print(*map(printable, text.expandtabs(4).rstrip("\n").split("\n")), sep="\n", file=out)
+    print_lines(*text.expandtabs(4).rstrip("\n").split("\n"))
 
 
 def _listing(checks: list[Check], settings: Settings, lang: str) -> str:
@@ -50,6 +49,6 @@ def _listing(checks: list[Check], settings: Settings, lang: str) -> str:
     lines = []
     for check in checks:
         state = "off" if not check.is_on else "" if check.applies(settings) else "needs config"
-        summary = check.text("summary", lang) + f" ({state})" * bool(state)
+        summary = check.text("summary", lang) + (f" ({state})" if state else "")
         lines.append(f"{check.id:<{width}}  {check.severity:<6}  {summary}")
     return "\n".join(lines)

@@ -1,13 +1,15 @@
 """`search`, `show` and `schema`: looking things up without SQL."""
 
 import os
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from wikidb.cli import common
-from wikidb.cli.streams import results, say
+from wikidb.cli.streams import print_result, results, say
 from wikidb.formats import ROW_FORMATS, row_format
 from wikidb.formats.json import to_json
 from wikidb.formats.notes import markdown_lines, terminal_lines, write_details, write_hits
@@ -79,13 +81,9 @@ def schema(
 ) -> None:
     """Describe the views that queries and checks read. They are the same in every vault."""
     views = describe_views(view)
-    with results() as out:
-        if output == "json":
-            print(to_json([view.as_json() for view in views]), file=out)
-            return
-        paint = painter(out)
-        blocks = (
-            markdown_lines(view) if output == "markdown" else terminal_lines(view, paint)
-            for view in views
-        )
-        print("\n\n".join(map("\n".join, blocks)), file=out)
+    if output == "json":
+        print_result(to_json([view.as_json() for view in views]))
+        return
+    paint = painter(sys.stdout)
+    lines = markdown_lines if output == "markdown" else partial(terminal_lines, paint=paint)
+    print_result("\n\n".join("\n".join(lines(view)) for view in views))

@@ -1,7 +1,7 @@
-"""`query`: asking in SQL."""
+"""`query`: running SQL."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,10 +10,9 @@ from wikidb.cli.streams import results, say
 from wikidb.files.source import read_argument
 from wikidb.formats import ROW_FORMATS, row_format
 from wikidb.model import WikidbError
-from wikidb.query.parameters import Parameter
 from wikidb.query.rows import Rows
 from wikidb.query.sql import MOST_ROWS, MOST_SECONDS, Limits
-from wikidb.query.stored import Query, find_query
+from wikidb.query.stored import Parameter, Query, find_query
 from wikidb.text import as_indexed
 from wikidb.vault import Vault
 
@@ -64,7 +63,7 @@ def query(
                 write_rows(_listing(vault), out)
             return
         query = _read_query(vault, question)
-        values = _values(query, typed)
+        values = {k: query.parameters.get(k, Parameter(k)).read(v) for k, v in typed.items()}
         if save is not None:
             place = vault.save_query(save, query, typed, summary, force)
             say(f"Saved {place}. Run it with `wikidb query {save}`.")
@@ -79,10 +78,6 @@ def _pair(pair: str) -> tuple[str, str]:
     if not equals or not key:
         raise WikidbError(f"The parameter '{pair}' has no value. Write it as -p KEY=VALUE.")
     return key.lstrip(":"), value
-
-
-def _values(query: Query, typed: dict[str, str]) -> dict[str, Any]:
-    return {key: query.parameters.get(key, Parameter(key)).read(v) for key, v in typed.items()}
 
 
 def _read_query(vault: Vault, question: str) -> Query:
@@ -103,7 +98,7 @@ def _listing(vault: Vault) -> Rows:
         name, default = parameter.name, parameter.default
         return name if default is None else f"[{name}={default}]" if default else f"[{name}]"
 
-    vault.settings()  # so that a vault that is not there is an error
+    vault.settings()  # raises if the config is invalid
     rows = [
         (query.name, " ".join(map(usage, query.parameters.values())), query.summary)
         for query in vault.queries()

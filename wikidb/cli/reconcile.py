@@ -14,6 +14,8 @@ from wikidb.reconcile import Options, Result
 from wikidb.reconcile.similarity.verdict import DEFAULT_THRESHOLD
 from wikidb.text import counted
 
+_MOST_IDS = 5
+
 
 @common.vault_options()
 def reconcile(
@@ -72,8 +74,8 @@ def _summary(result: Result, is_apply: bool) -> list[str]:
     else:
         lines.append(f"This is a preview. --apply would change {files}.")
     if result.undecided:
-        ids = ", ".join(result.undecided[:5]) + (", …" if result.undecided[5:] else "")
-        lines.append(
-            f"{counted(len(result.undecided), 'decision')} needed ({ids}): see --decisions."
-        )
+        ids = ", ".join(result.undecided[:_MOST_IDS])
+        more = ", …" if len(result.undecided) > _MOST_IDS else ""
+        needed = counted(len(result.undecided), "decision")
+        lines.append(f"{needed} needed ({ids}{more}): see --decisions.")
     return lines

@@ -10,11 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from wikidb.cli import common
-from wikidb.cli.streams import results, say
+from wikidb.cli.streams import print_lines, print_result, say
 from wikidb.formats.json import to_json
 from wikidb.init import create_config, require_no_config
 from wikidb.model import WikidbError
-from wikidb.text import printable
 from wikidb.watch.status import CRASHED, RUNNING, STOPPED, WatcherFiles, WatcherStatus, find_watcher
 
 
@@ -35,14 +34,12 @@ def init(
         if not only_print:
             require_no_config(vault.files())
         proposal = vault.propose_config()
-    with results() as out:
-        if only_print:
-            out.write(proposal.text)
-            return
-        path = create_config(vault.files(), proposal.text)
-        found = ", ".join(proposal.found) or "only defaults, as the notes show no rule yet"
-        print(printable(f"Wrote {path}: {found}."), file=out)
-        print("Read it over, then run `wikidb check`.", file=out)
+    if only_print:
+        print_result(proposal.text.removesuffix("\n"))
+        return
+    path = create_config(vault.files(), proposal.text)
+    found = ", ".join(proposal.found) or "only defaults, as the notes show no rule yet"
+    print_lines(f"Wrote {path}: {found}.", "Read it over, then run `wikidb check`.")
 
 
 @common.vault_options("no_sync")
@@ -55,8 +52,7 @@ def sync(
     with options.open() as vault:
         counts = vault.sync(full)._asdict()
     words = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    with results() as out:
-        print(to_json(counts) if output == "json" else f"Notes: {words}", file=out)
+    print_result(to_json(counts) if output == "json" else f"Notes: {words}")
 
 
 @common.vault_options()
@@ -70,7 +66,7 @@ def status(
         try:
             facts = vault.status()
         except WikidbError:
-            # A watcher outlasts a broken config or a missing vault, and that is when one asks.
+            # A watcher keeps running with a broken config or a missing vault, so still show it.
             if (watcher := find_watcher(files)).state != STOPPED:
                 _write({"vault": str(vault.root), "index": str(vault.index_path)}, watcher, output)
             raise
@@ -78,13 +74,12 @@ def status(
 
 
 def _write(facts: dict[str, Any], watcher: WatcherStatus, output: str) -> None:
-    with results() as out:
-        if output == "json":
-            print(to_json({**facts, "watcher": watcher._asdict()}), file=out)
-            return
-        for key, value in (*facts.items(), *_watcher_lines(watcher, facts["vault"])):
-            text = f"{value:,}" if type(value) is int else printable(str(value or "none"))
-            print(f"{key.replace('_', ' '):<12} {text}", file=out)
+    if output == "json":
+        print_result(to_json({**facts, "watcher": watcher._asdict()}))
+        return
+    for key, value in (*facts.items(), *_watcher_lines(watcher, facts["vault"])):
+        text = f"{value:,}" if type(value) is int else value or "none"
+        print_lines(f"{key.replace('_', ' '):<12} {text}")
 
 
 def _watcher_lines(watcher: WatcherStatus, vault: str) -> Iterator[tuple[str, str]]:
@@ -135,5 +130,5 @@ def _root(options: common.VaultOptions) -> Path:
         raise WikidbError(f"The vault {root} is not a folder. Check the path.")
     # Clients often start their servers in one of these.
     if not options.vault and root in (root.parent, Path(os.path.realpath(os.path.expanduser("~")))):
-        raise WikidbError(f"The working folder {root} is no vault. Name one with --vault.")
+        raise WikidbError(f"The working folder {root} is not a vault. Name one with --vault.")
     return root

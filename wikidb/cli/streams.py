@@ -10,11 +10,11 @@ from typing import Any, TextIO
 
 from wikidb.text import printable
 
-_WORTH_A_BAR = 1000  # files
+_FEWEST_FILES_FOR_BAR = 1000
 
 
 def configure_streams() -> None:
-    """A pipe or a file gets UTF-8 whatever the locale; a terminal, what it can show."""
+    """Write UTF-8 to a pipe or a file whatever the locale, and to a terminal its own encoding."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             is_ascii = stream.encoding.lower() in ("ascii", "ansi_x3.4-1968")
@@ -28,7 +28,7 @@ def say(message: str, level: str = "") -> None:
 
 @contextmanager
 def results() -> Iterator[TextIO]:
-    """stdout. A reader that has had enough, such as `head`, changes no exit status."""
+    """Yield stdout. A reader that closes the pipe, such as `head`, changes no exit status."""
     try:
         yield sys.stdout
         sys.stdout.flush()
@@ -38,18 +38,28 @@ def results() -> Iterator[TextIO]:
         discard_results()
 
 
+def print_result(text: str) -> None:
+    with results() as out:
+        print(text, file=out)
+
+
+def print_lines(*lines: str) -> None:
+    """Print lines that may hold users' text, with control characters escaped."""
+    print_result("\n".join(map(printable, lines)))
+
+
 def discard_results() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class ProgressBar:
-    """Shown on a terminal, for a sync that is long enough to wonder about."""
+    """The progress of a long sync, shown only on a terminal."""
 
     def __init__(self) -> None:
         self._bar: Any = None
 
     def __call__(self, done: int, total: int) -> None:
-        if self._bar is None and total >= _WORTH_A_BAR and sys.stderr.isatty():
+        if self._bar is None and total >= _FEWEST_FILES_FOR_BAR and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import Progress
 

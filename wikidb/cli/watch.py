@@ -9,12 +9,12 @@ import typer
 
 from wikidb.checks.report import BASELINE_FILE, Request
 from wikidb.cli import common
-from wikidb.cli.streams import results, say
+from wikidb.cli.streams import print_lines, results, say
 from wikidb.dialects.names import is_note
 from wikidb.formats.json import to_json
 from wikidb.model import LANGUAGES, WikidbError
 from wikidb.query.sql import MOST_SECONDS, Limits
-from wikidb.text import printable, require_choice
+from wikidb.text import require_choice
 from wikidb.vault import Vault
 from wikidb.watch.status import RUNNING, WatcherFiles, find_watcher, stop_watcher
 
@@ -45,7 +45,7 @@ def watch(
     timeout: common.TimeoutOption = MOST_SECONDS,
     is_detached: Annotated[bool, typer.Option("--as-detached", hidden=True)] = False,
 ) -> None:
-    """Keep the index and the findings current, and tell what each change broke or fixed."""
+    """Keep the index and the findings current, and report what each change broke or fixed."""
     require_choice("--lang", lang or "en", LANGUAGES)
     if interval is not None and not interval >= _SHORTEST_INTERVAL:
         raise WikidbError(f"--interval must be {_SHORTEST_INTERVAL} seconds or more.")
@@ -55,7 +55,7 @@ def watch(
         raise WikidbError("A detached watcher's log is text. For jsonl, leave --detach out.")
     selected = None if select is None else common.check_ids(select)
     request = Request(
-        select=selected, ignore=common.check_ids(ignore or []), lang=lang, limits=Limits(timeout)
+        select=selected, ignore=common.check_ids(ignore), lang=lang, limits=Limits(timeout)
     )
     with options.open(path) as vault:
         if stop:
@@ -76,7 +76,7 @@ def _watch(
     if is_note(destination) and vault.files().contains(destination):
         raise WikidbError("The output goes to a note, so each event would cause another. Move it.")
 
-    def tell(events: list[Event]) -> None:
+    def emit(events: list[Event]) -> None:
         for event in events:
             if has_log and isinstance(event, Ready):
                 leave_terminal(WatcherFiles.beside(vault.index_path).log)
@@ -90,7 +90,7 @@ def _watch(
     if vault.files().exists(BASELINE_FILE):
         say(f"The totals include the findings that {BASELINE_FILE} accepts.")
     with results():
-        serve(vault, request, tell, poll, interval, has_log)
+        serve(vault, request, emit, poll, interval, has_log)
 
 
 def _detach(vault: Vault, request: Request, poll: bool, interval: float | None) -> None:
@@ -114,17 +114,13 @@ def _detach(vault: Vault, request: Request, poll: bool, interval: float | None) 
     watcher = find_watcher(files)
     for error in watcher.errors:
         say(error, "error")
-    _print(f"Watching {vault.root} in the background (pid {watcher.pid}).", f"Log: {files.log}")
+    started = f"Watching {vault.root} in the background (pid {watcher.pid})."
+    print_lines(started, f"Log: {files.log}")
 
 
 def _stop(vault: Vault) -> None:
     watcher = stop_watcher(WatcherFiles.beside(vault.index_path))
     if watcher.state == RUNNING:
-        _print(f"Stopped the watcher (pid {watcher.pid}) of {watcher.vault or vault.root}.")
+        print_lines(f"Stopped the watcher (pid {watcher.pid}) of {watcher.vault or vault.root}.")
     else:
-        _print(f"No watcher is running on {vault.root}.")
-
-
-def _print(*lines: str) -> None:
-    with results() as out:
-        print("\n".join(map(printable, lines)), file=out)
+        print_lines(f"No watcher is running on {vault.root}.")

@@ -2,14 +2,12 @@
 
 A report's format is a module here with `write(report, context, out)`, which must also cope with a
 BLOCKED report. Its `NEEDS` names the fields of the context that it reads. One that sets
-`LISTS_INFO = False` is spared the loading of findings that it would only count.
+`LISTS_INFO = False` gets only the counts of `info` findings.
 """
 
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TextIO
-
-from wikidb.text import require_choice
 
 if TYPE_CHECKING:
     from wikidb.query.rows import Rows
@@ -20,13 +18,11 @@ ROW_FORMATS = ("csv", "dot", "json", "jsonl", "markdown", "mermaid", "paths", "p
 
 def report_format(name: str) -> Any:
     """Return the module of a report's format. `diff` reports on the terminal, after its patch."""
-    require_choice("--format", name, REPORT_FORMATS)
     return import_module(f"{__name__}.{'terminal' if name == 'diff' else name}")
 
 
 def row_format(name: str) -> Callable[["Rows", TextIO], None]:
     """Return the function that writes a query's rows in a format."""
-    require_choice("--format", name, ROW_FORMATS)
     module = import_module(f"{__name__}.{'table' if name == 'table' else 'rows'}")
     write: Callable[[Rows, TextIO], None] = getattr(module, f"write_{name}")
     return write

@@ -5,8 +5,7 @@ from typing import TextIO
 from wikidb.checks.context import Context
 from wikidb.checks.report import BLOCKED, Report
 from wikidb.formats.terminal import describe
-from wikidb.messages import label
-from wikidb.model import Finding
+from wikidb.messages import count_label
 from wikidb.text import printable
 
 LISTS_INFO = False
@@ -27,23 +26,19 @@ def write(report: Report, context: Context, out: TextIO) -> None:
         path = paths[finding.path]
         # The log shows only the message, so that gives the place too.
         message = describe(finding._replace(path=path), lambda style, text: text, report.lang)
+        # GitHub takes columns only for a range on one line.
+        is_on_one_line = finding.column and finding.end_line == finding.line
         out.write(
             _command(
                 _LEVELS[finding.severity], message, title=f"wikidb ({finding.check})",
                 file=path, line=finding.line or 1, col=finding.line and finding.column,
-                endLine=finding.end_line, endColumn=_end_column(finding),
+                endLine=finding.end_line, endColumn=finding.end_column if is_on_one_line else None,
             )
         )  # fmt: skip
     for notice in report.notices:
         out.write(_command("notice", printable(notice.render()), title="wikidb"))
-    count = len(report.findings)
-    total = label("n-finding" if count == 1 else "n-findings", report.lang).format(count)
+    total = count_label(len(report.findings), "finding", report.lang)
     out.write(f"{report.verdict}: {total}\n")
-
-
-def _end_column(finding: Finding) -> int | None:
-    """GitHub takes columns only for a range on one line."""
-    return finding.end_column if finding.column and finding.end_line == finding.line else None
 
 
 def _command(level: str, message: str, **properties: str | int | None) -> str:

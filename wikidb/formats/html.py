@@ -1,4 +1,4 @@
-"""The report to send: one page that needs no other file, and asks nothing of the network.
+"""The HTML report: one page that needs no other file and no network.
 
 Python gathers the data, in both languages. The scripts in `page/` draw it a part at a time.
 """
@@ -15,7 +15,7 @@ from wikidb.checks.catalogue import Check
 from wikidb.checks.context import Context
 from wikidb.checks.report import Report
 from wikidb.formats.json import to_json
-from wikidb.messages import CATALOGUE, Message, Quoting, label
+from wikidb.messages import CATALOGUE, Message, Quoting, label, split_code
 from wikidb.model import LANGUAGES, VERSION, Finding
 from wikidb.text import nfc, printable
 
@@ -27,7 +27,7 @@ _SHARED_WORDS = (
     "try", "rule", "remedy", "severity", "in-depth",
     "file", "category", "all-fields", "parents", "children", "links", "backlinks",
 )  # fmt: skip
-_MOST_BEFORE, _MOST_MARKED, _MOST_IN_ALL = 70, 300, 220  # characters of a source line
+_MOST_BEFORE, _MOST_MARKED, _MOST_SHOWN = 70, 300, 220  # characters of a source line
 _STYLES = ("page.css", "findings.css", "tree.css")
 _SCRIPTS = ("dom.js", "state.js", "summary.js", "findings.js", "tree.js", "page.js")
 
@@ -51,7 +51,7 @@ def write(report: Report, context: Context, out: TextIO) -> None:
 
 
 def _plain_summary(report: Report) -> str:
-    """For previews, such as a mail program's, that run no script."""
+    """Return a summary for previews, such as a mail program's, that run no script."""
     lines = [f"{check}: {count:,}" for check, count in report.summary.items()]
     lines += [report.reason] if report.reason else []
     return "".join(f"<li>{_text(line)}</li>" for line in lines)
@@ -71,11 +71,9 @@ def _text(text: str) -> str:
 
 
 def _page_data(report: Report, context: Context) -> dict[str, Any]:
-    """Return all that the page shows. Each wording is a pair: English, then Korean."""
+    """Return all that the page shows. Each text is a pair: English, then Korean."""
     words = {key: CATALOGUE[key] for key in _SHARED_WORDS}
-    words |= {
-        k.removeprefix("page."): pair for k, pair in CATALOGUE.items() if k.startswith("page.")
-    }
+    words |= {k.removeprefix("page."): v for k, v in CATALOGUE.items() if k.startswith("page.")}
     return {
         "name": nfc(Path(report.vault).name),
         "obsidian": context.obsidian,
@@ -102,7 +100,7 @@ def _check(check: Check) -> dict[str, Any]:
         "severity": check.severity,
         "summary": [check.text("summary", lang).replace("`", "") or check.id for lang in LANGUAGES],
         **{
-            key: [_split(check.text(key, lang)) for lang in LANGUAGES]
+            key: [split_code(check.text(key, lang)) for lang in LANGUAGES]
             for key in ("why", "rule", "remedy")
             if check.text(key)
         },
@@ -125,7 +123,7 @@ def _finding(report: Report, finding: Finding, context: Context) -> dict[str, An
 
 
 def _excerpt(line: str, finding: Finding) -> tuple[str, str, str] | None:
-    """Split a source line, cut to a readable length, into before the fault, the fault and after."""
+    """Split a source line, cut to a readable length, into before, at and after the finding."""
     if not line.strip():
         return None
     start = end = min((finding.column or 1) - 1, len(line))
@@ -135,7 +133,7 @@ def _excerpt(line: str, finding: Finding) -> tuple[str, str, str] | None:
         start, end = found, found + len(finding.subject)
     end = min(end, start + _MOST_MARKED)
     first = max(0, start - _MOST_BEFORE)
-    last = max(first + _MOST_IN_ALL, end)
+    last = max(first + _MOST_SHOWN, end)
     before = ("…" if first else "") + line[first:start]
     return before.lstrip(), line[start:end], line[end:last] + ("…" if last < len(line) else "")
 
@@ -145,14 +143,10 @@ def _note(message: Message) -> list[Prose]:
 
 
 def _prose(message: Message) -> Prose:
-    """Only the template's backticks mark code, so those in users' text sit out as NUL."""
+    """Split a message into text and code. Backticks in users' text are hidden as NUL meanwhile."""
 
     def hide(text: str) -> str:
         return printable(text).replace("`", "\0")
 
     rendered = message.render(Quoting(lambda text: f"`{hide(text)}`", hide))
-    return [piece.replace("\0", "`") for piece in _split(rendered)]
-
-
-def _split(text: str) -> Prose:
-    return [text] if text.count("`") % 2 else text.split("`")
+    return [piece.replace("\0", "`") for piece in split_code(rendered)]

@@ -21,7 +21,7 @@ def to_json(value: Any) -> str:
 
 
 def json_value(value: Any) -> Any:
-    """An SQL value as one that JSON has: a blob in hexadecimal, and infinity as null."""
+    """Convert an SQL value for JSON: a blob to hexadecimal, and infinity to null."""
     if isinstance(value, bytes):
         return value.hex()
     return None if isinstance(value, float) and not math.isfinite(value) else value

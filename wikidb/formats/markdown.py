@@ -1,4 +1,4 @@
-"""The report to keep. It can be saved in the vault without adding a link or a tag to it."""
+"""The Markdown report. It can be saved in the vault without adding a link or a tag to it."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,7 +8,7 @@ from wikidb.checks.catalogue import Check
 from wikidb.checks.context import Context
 from wikidb.checks.report import BLOCKED, Report
 from wikidb.formats.markdown_text import code, escape, table
-from wikidb.messages import Quoting, label
+from wikidb.messages import Quoting, label, split_code
 from wikidb.model import Finding
 
 LISTS_INFO = False
@@ -51,7 +51,7 @@ class _Writer:
             )
         yield from self._actions()
         yield "## Notes"
-        notes = [sentence.render(_QUOTING) for sentence in (*report.notices, *report.remarks)]
+        notes = [note.render(_QUOTING) for note in (*report.notices, *report.remarks)]
         if report.summary.keys() - self._findings.keys():
             notes.append(self._label("info-only"))
         yield "\n".join(f"- {note}" for note in notes)
@@ -79,7 +79,7 @@ class _Writer:
             groups = [list(group) for _, group in groupby(findings, lambda finding: finding.path)]
         else:
             groups = [[finding] for finding in findings]
-            columns += ["suggestion"] * any(finding.suggestion for finding in findings)
+            columns += ["suggestion"] if any(f.suggestion for f in findings) else []
         rows = ([self._cell(column, group) for column in columns] for group in groups)
         yield "\n".join(table([escape(self._label(column)) for column in columns], rows))
 
@@ -131,7 +131,7 @@ class _Writer:
 
 
 def _most_pressing(findings: list[Finding]) -> list[list[Finding]]:
-    """A target that many notes miss is one job, and the more miss it the sooner it pays."""
+    """Group findings by their missing target, and return the groups that affect most notes."""
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         target = finding.subject.lower() if "link" in finding.detail and finding.subject else None
@@ -144,6 +144,6 @@ def _place(finding: Finding) -> str:
 
 
 def _prose(text: str) -> str:
-    """Config's and headers' wording, in which only code spans are markup."""
-    pieces = text.split("`") if text.count("`") % 2 == 0 else [text]
-    return "".join((code if number % 2 else escape)(piece) for number, piece in enumerate(pieces))
+    """Escape text from config or a header, in which only code spans are markup."""
+    pieces = enumerate(split_code(text))
+    return "".join(code(piece) if number % 2 else escape(piece) for number, piece in pieces)

@@ -16,12 +16,12 @@ def escape(text: str) -> str:
 def code(text: str) -> str:
     text = _one_line(text)
     fence = "`" * (1 + max(map(len, _BACKTICKS.findall(text)), default=0))
-    padding = " " * ("`" in text or text[:1] == text[-1:] == " ")
+    padding = " " if "`" in text or text[:1] == text[-1:] == " " else ""
     return f"{fence}{padding}{text}{padding}{fence}" if text else ""
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    """The lines of a table whose cells are Markdown already, but for their pipes."""
+    """Yield the lines of a table. Its cells are Markdown already, apart from their pipes."""
     yield _row(headings)
     yield "|" + "---|" * len(headings)
     yield from map(_row, rows)

@@ -41,13 +41,13 @@ def write_details(note: NoteDetails, out: TextIO) -> None:
         return cut(printable(text), max(10, room - indent)) if room else printable(text)
 
     def in_context(source: str, line: int, where: str | None, context: str) -> str:
-        place = printable(f"{source}:{line}") + paint("dim", printable(f"  {where}")) * bool(where)
-        return place + f"\n    {paint('dim', fit(context, 6))}" * bool(context)
+        place = printable(f"{source}:{line}") + _aside(where, paint)
+        return f"{place}\n    {paint('dim', fit(context, 6))}" if context else place
 
     sections = {
         "fields": [fit(f"{key}: {_flat(value)}") for key, value in note.fields.items()],
         "inline_fields": [fit(f"{key}:: {_flat(v)}") for key, v in note.inline_fields.items()],
-        "tags": [printable(" ".join(f"#{tag}" for tag in note.tags))] * bool(note.tags),
+        "tags": [printable(" ".join(f"#{tag}" for tag in note.tags))] if note.tags else [],
         "parents": list(map(printable, note.parents)),
         "children": list(map(printable, note.children)),
         "links": [_link(link, paint) for link in note.links],
@@ -69,16 +69,20 @@ def _section(key: str, entries: list[str], is_cut: bool, paint: Paint) -> Iterat
         return
     heading = "Mentions without a link" if key == "mentions" else key.replace("_", " ").capitalize()
     yield f"\n{paint('bold', heading)}\n"
-    more = [paint("dim", "… and more: raise --limit")] * is_cut
+    more = [paint("dim", "… and more: raise --limit")] if is_cut else []
     for entry in (entries or [paint("dim", "none")]) + more:
         yield "  " + entry.replace("\n", "\n  ") + "\n"
 
 
 def _link(link: OutgoingLink, paint: Paint) -> str:
-    target = (link.resolved or link.target) + f"#{link.anchor}" * bool(link.anchor)
-    field = paint("dim", printable(f"  {link.field}")) * bool(link.field)
+    target = (link.resolved or link.target) + (f"#{link.anchor}" if link.anchor else "")
+    field = _aside(link.field, paint)
     broken = "" if link.resolved else "  " + paint("high", "not found")
     return f"{paint('dim', f'{link.line:>4}')}  {printable(target)}{field}{broken}"
+
+
+def _aside(text: str | None, paint: Paint) -> str:
+    return paint("dim", printable(f"  {text}")) if text else ""
 
 
 def _flat(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""The formats of a query's rows, but for the aligned table."""
+"""The formats of a query's rows, except the aligned table."""
 
 import csv
 import io
@@ -25,23 +25,21 @@ def write_csv(rows: Rows, out: TextIO) -> None:
     writer = csv.writer(line)  # with its own line end, CRLF, it quotes both characters
     shown = printable if out.isatty() else str
     for row in chain([rows.columns], rows.values):
-        writer.writerow([shown(_inert(value)) for value in row])
+        writer.writerow([shown(_csv_cell(value)) for value in row])
         out.write(line.getvalue().removesuffix("\r\n") + "\n")
         line.seek(0)
         line.truncate()
 
 
-def _inert(value: Any) -> str:
+def _csv_cell(value: Any) -> str:
     return "'" + value if type(value) is str and _FORMULA.match(value) else cell_text(value)
 
 
 def write_json(rows: Rows, out: TextIO) -> None:
-    """Write an array of objects, one on each line."""
     write_array(_objects(rows), out)
 
 
 def write_jsonl(rows: Rows, out: TextIO) -> None:
-    """Write an object on each line."""
     out.writelines(to_json(row) + "\n" for row in _objects(rows))
 
 
@@ -56,9 +54,8 @@ def write_markdown(rows: Rows, out: TextIO) -> None:
 
 
 def write_paths(rows: Rows, out: TextIO) -> None:
-    """Write a path on each line."""
     shown = printable if out.isatty() else str
-    for path in map(shown, paths_of(rows)):
+    for path in map(shown, _paths(rows)):
         if "\n" in path or "\r" in path:  # its second line would name another file
             raise WikidbError(f"'{path}' holds a line break. Use --format paths0 and `xargs -0`.")
         out.write(path + "\n")
@@ -67,11 +64,11 @@ def write_paths(rows: Rows, out: TextIO) -> None:
 def write_paths0(rows: Rows, out: TextIO) -> None:
     """Write paths that each end with NUL, for `xargs -0`."""
     shown = printable if out.isatty() else str
-    out.writelines(shown(path) + "\0" for path in paths_of(rows))
+    out.writelines(shown(path) + "\0" for path in _paths(rows))
 
 
-def paths_of(rows: Rows) -> Iterator[str]:
-    """The column `path`, else the first, with each file once."""
+def _paths(rows: Rows) -> Iterator[str]:
+    """Yield the column `path`, else the first, with each file once."""
     at = rows.columns.index("path") if "path" in rows.columns else 0
     seen = {""}
     for row in rows.values:
@@ -83,11 +80,11 @@ def paths_of(rows: Rows) -> Iterator[str]:
 
 def write_dot(rows: Rows, out: TextIO) -> None:
     """Write a Graphviz graph of the edges in the first two columns."""
-    parts = graph_of(rows)
+    parts = _graph(rows)
     out.write("digraph {\n  rankdir=LR;\n  node [shape=box];\n")
     for part in parts:
         label = f' [label="{part.label.translate(_DOT_ESCAPES)}"]'
-        if isinstance(part, Node):
+        if isinstance(part, _Node):
             out.write(f"  {part.id}{label};\n")
         else:
             out.write(f"  {part.source} -> {part.target}{label if part.label else ''};\n")
@@ -96,53 +93,53 @@ def write_dot(rows: Rows, out: TextIO) -> None:
 
 def write_mermaid(rows: Rows, out: TextIO) -> None:
     """Write a Mermaid flowchart of the edges in the first two columns."""
-    parts = graph_of(rows)
+    parts = _graph(rows)
     out.write("flowchart LR\n")
     for part in parts:
-        if isinstance(part, Node):
-            out.write(f"  {part.id}[{_quoted(part.label)}]\n")
+        if isinstance(part, _Node):
+            out.write(f"  {part.id}[{_mermaid_text(part.label)}]\n")
         else:
-            label = f"|{_quoted(part.label)}|" if part.label else ""
+            label = f"|{_mermaid_text(part.label)}|" if part.label else ""
             out.write(f"  {part.source} -->{label} {part.target}\n")
 
 
-def _quoted(text: str) -> str:
+def _mermaid_text(text: str) -> str:
     return '"' + (_MERMAID_SPECIAL.sub(lambda match: f"#{ord(match[0])};", text) or " ") + '"'
 
 
-class Node(NamedTuple):
+class _Node(NamedTuple):
     id: str
     label: str
 
 
-class Edge(NamedTuple):
+class _Edge(NamedTuple):
     source: str  # a node's id
     target: str
     label: str
 
 
-def graph_of(rows: Rows) -> Iterator[Node | Edge]:
-    """Each node before its first edge, and nothing twice. A null end leaves a node alone."""
+def _graph(rows: Rows) -> Iterator[_Node | _Edge]:
+    """Return each node before its first edge, and nothing twice. A null end makes no edge."""
     if len(rows.columns) < 2:
         raise WikidbError(
             "A graph needs two columns. Select the ends of each edge, as in `source, resolved`."
         )
-    return _parts(rows)
+    return _nodes_and_edges(rows)
 
 
-def _parts(rows: Rows) -> Iterator[Node | Edge]:
+def _nodes_and_edges(rows: Rows) -> Iterator[_Node | _Edge]:
     ids: dict[str, str] = {}
-    edges: set[Edge] = set()
+    edges: set[_Edge] = set()
     label_at = rows.columns.index("label") if "label" in rows.columns[2:] else None
     for row in rows.values:
         ends = [cell_text(value) for value in row[:2] if value is not None]
         for name in ends:
             if name not in ids:
                 ids[name] = f"n{len(ids) + 1}"
-                yield Node(ids[name], printable(name))
+                yield _Node(ids[name], printable(name))
         if len(ends) == 2:
             label = "" if label_at is None else printable(cell_text(row[label_at]))
-            if (edge := Edge(ids[ends[0]], ids[ends[1]], label)) not in edges:
+            if (edge := _Edge(ids[ends[0]], ids[ends[1]], label)) not in edges:
                 edges.add(edge)
                 yield edge
 

@@ -25,12 +25,12 @@ def painter(out: TextIO) -> Paint:
 
 
 def terminal_width(out: TextIO) -> int | None:
-    """None for a pipe or a file, which gets every character."""
+    """Return the width, or None for a pipe or a file, which gets every character."""
     return shutil.get_terminal_size().columns if out.isatty() else None
 
 
 def width_of(text: str) -> int:
-    """In a terminal's cells, of which a Hangul syllable takes two."""
+    """Return the width in a terminal's cells, of which a Hangul syllable takes two."""
     if text.isascii():
         return len(text)
     from wcwidth import wcswidth

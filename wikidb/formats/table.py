@@ -1,7 +1,7 @@
 """Aligned columns. On a terminal, long cells are cut so that a row takes one line."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from collections.abc import Iterable
+from itertools import chain, groupby, islice
 from operator import le
 from typing import Any, TextIO
 
@@ -19,19 +19,20 @@ _WIDEST_PADDED = 200  # one huge cell in a pipe is no reason to pad all the othe
 
 
 def write_table(rows: Rows, out: TextIO) -> None:
-    pages = _pages(rows.values)
-    first = next(pages)
+    values = iter(rows.values)
+    pages = iter(lambda: list(islice(values, _ROWS_PER_PAGE)), [])
+    first = next(pages, [])
     headings, room, paint = _texts(rows.columns), terminal_width(out), painter(out)
     columns = zip(headings, *map(_texts, first), strict=True)
     widths = [max(1, min(room or _WIDEST_PADDED, max(map(width_of, c)))) for c in columns]
     if room:
         widths = _fitted(widths, room)
-    sides = [_side(row[at] for row in first) for at in range(len(headings))]
+    alignments = [_alignment(row[at] for row in first) for at in range(len(headings))]
 
     def lines(cells: list[list[str]]) -> list[str]:
         if room:
             cells = [list(map(_cut, row, widths)) for row in cells]
-        return _aligned(cells, widths, sides)
+        return _aligned(cells, widths, alignments)
 
     rule = ["-" * width for width in widths]
     out.write(f"{paint('bold', lines([headings])[0])}\n{paint('dim', lines([rule])[0])}\n")
@@ -43,27 +44,17 @@ def write_table(rows: Rows, out: TextIO) -> None:
         out.write(paint("dim", counted(count, "row")) + "\n")
 
 
-def _pages(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
-    page = []
-    for row in rows:
-        page.append(row)
-        if len(page) == _ROWS_PER_PAGE:
-            yield page
-            page = []
-    yield page
-
-
 def _texts(row: Iterable[Any]) -> list[str]:
     return [printable(cell_text(value)) for value in row]
 
 
-def _side(values: Iterable[Any]) -> str:
+def _alignment(values: Iterable[Any]) -> str:
     types = {type(value) for value in values if value is not None}
     return "right" if types and types <= {int, float} else "left"
 
 
 def _fitted(widths: list[int], room: int) -> list[int]:
-    """The widest columns give way first."""
+    """Narrow the widest columns until the table fits."""
     room -= _GAP * (len(widths) - 1)
     cap = max(widths)
     while cap > _NARROWEST and sum(min(width, cap) for width in widths) > room:
@@ -75,8 +66,8 @@ def _cut(text: str, width: int) -> str:
     return cut(text, width, keeps_end="/" in text and is_note(text))  # the name says most
 
 
-def _aligned(cells: list[list[str]], widths: list[int], sides: list[str]) -> list[str]:
-    """A row with a cell wider than its column sticks out, and moves no other."""
+def _aligned(cells: list[list[str]], widths: list[int], alignments: list[str]) -> list[str]:
+    """Lay out rows. One with a cell wider than its column sticks out, and moves no other."""
     ruler = ["-" * width for width in widths]
     lines = []
     for fits, run in groupby(cells, lambda row: all(map(le, map(width_of, row), widths))):
@@ -84,7 +75,7 @@ def _aligned(cells: list[list[str]], widths: list[int], sides: list[str]) -> lis
             text = tabulate(
                 [ruler, *rows],
                 tablefmt="plain",
-                colalign=sides,
+                colalign=alignments,
                 disable_numparse=True,
                 preserve_whitespace=True,
             )

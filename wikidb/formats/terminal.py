@@ -1,14 +1,13 @@
 """The report for a person at a terminal: a line for each finding, then the totals."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from typing import TextIO
 
 from wikidb.checks.context import Context
 from wikidb.checks.report import BLOCKED, Report
 from wikidb.formats.screen import Paint, painter
-from wikidb.messages import label
+from wikidb.messages import count_label, label
 from wikidb.model import Finding
 from wikidb.text import printable
 
@@ -23,7 +22,10 @@ def write(report: Report, context: Context, out: TextIO) -> None:
         return
     paint = painter(out)
     blocks = [
-        _focus(report, context, paint),
+        [
+            f"{paint('bold', label(key, report.lang))}: {printable(', '.join(values)) or '-'}"
+            for key, values in context.focus.items()
+        ],
         [describe(finding, paint, report.lang) for finding in report.findings],
         list(_totals(report, paint)),
         [*(paint("dim", printable(n.render())) for n in report.notices), _verdict(report, paint)],
@@ -39,33 +41,23 @@ def describe(finding: Finding, paint: Paint, lang: str = "en") -> str:
     lead = f"    {label('try', lang)}: "
     for line in (finding.suggestion or "").splitlines():
         text += "\n" + paint("dim", lead) + paint("good", printable(line))
-        lead = " " * 9 if lang == "en" else " " * 10
+        lead = " " * (9 if lang == "en" else 10)  # the width of the first lead
     return text
 
 
-def _focus(report: Report, context: Context, paint: Paint) -> list[str]:
-    return [
-        f"{paint('bold', label(key, report.lang))}: {printable(', '.join(values)) or '-'}"
-        for key, values in context.focus.items()
-    ]
-
-
 def _totals(report: Report, paint: Paint) -> Iterator[str]:
-    listed = Counter(finding.check for finding in report.findings)
+    listed = {finding.check for finding in report.findings}
     width = max(map(len, report.summary), default=0)
     for check_id, count in report.summary.items():
         severity = report.checks[check_id].severity
-        hint = "" if listed[check_id] else "  " + label("counted", report.lang).format(check_id)
+        hint = "" if check_id in listed else "  " + label("counted", report.lang).format(check_id)
         name = printable(check_id).ljust(width)
         yield f"{count:>7,}  {name}  {paint(severity, severity)}{paint('dim', printable(hint))}"
 
 
 def _verdict(report: Report, paint: Paint) -> str:
-    def count(number: int, noun: str) -> str:
-        return label(noun if number == 1 else noun + "s", report.lang).format(number)
-
     totals = label("totals", report.lang).format(
-        findings=count(len(report.findings), "n-finding"),
-        notes=count(report.files_scanned, "n-note"),
+        findings=count_label(len(report.findings), "finding", report.lang),
+        notes=count_label(report.files_scanned, "note", report.lang),
     )
     return f"{paint(report.verdict, report.verdict)}: {totals}"

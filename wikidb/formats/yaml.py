@@ -12,8 +12,8 @@ _TAG = "tag:yaml.org,2002:"
 
 def to_yaml(data: dict[str, Any]) -> str:
     # The emitter in C is several times faster, but it escapes emoji, and not every build has it.
-    is_fit = yaml.__with_libyaml__ and max(to_json(data)) <= "\uffff"
-    dumper: Any = yaml.CSafeDumper if is_fit else yaml.SafeDumper
+    can_use_c = yaml.__with_libyaml__ and max(to_json(data)) <= "\uffff"
+    dumper: Any = yaml.CSafeDumper if can_use_c else yaml.SafeDumper
     text: str = yaml.serialize(_node(data), Dumper=dumper, allow_unicode=True, width=1 << 30)
     # YAML leaves the marks that reorder a line as they are. By now they are inside quotes.
     return "\n".join(map(printable, text.split("\n")))

@@ -1,4 +1,4 @@
-"""What the frontmatter shows: fields that are always there, that look ahead, or that cite files."""
+"""What the frontmatter shows: required, placeholder and reference fields."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,8 +13,9 @@ from wikidb.index.links import Resolver
 from wikidb.init.layout import FEWEST_NOTES, allowed_gaps
 from wikidb.text import fold, nfc
 
+_COMMON_SHARE, _REFERENCE_SHARE = 0.75, 0.8
 _MOST_REQUIRED, _LONGEST_KEY = 12, 80
-_FEWEST_UNWRITTEN = 3  # in the whole vault: one or two are slips
+_FEWEST_UNWRITTEN = 3  # in the whole vault: one or two are mistakes
 
 _HAS_VALUE = "trim(text, ' ' || char(9, 10, 160, 12288)) != ''"  # as `required-field` judges
 _NOT_ABOUT_THE_NOTE = ("cssclass", "cssclasses", "wikidb-ignore")
@@ -56,7 +57,7 @@ def _shared(counts: Counter[str], notes: int) -> Shared:
         if gaps + notes - count <= allowed_gaps(notes):
             required.append(key)
             gaps += notes - count
-        elif 4 * count >= 3 * notes:
+        elif count / notes >= _COMMON_SHARE:
             common[key] = count
     return Shared(required, gaps, common)
 
@@ -67,14 +68,14 @@ def lacks_any(db: Connection, path: str, keys: list[str]) -> bool:
 
 
 def placeholder_fields(db: Connection, notes: Collection[str]) -> list[str]:
-    """Fields in which at least a quarter of the targets are notes that nobody has written."""
+    """Return the fields in which at least a quarter of the targets are unwritten notes."""
     targets: dict[str, set[str]] = defaultdict(set)
     unwritten: dict[str, set[str]] = defaultdict(set)
     rows = db.execute("select source, lower(field), target from links where field is not null")
     for path, key, target in rows:
         if path in notes:
             targets[key].add(fold(target))
-    # A target with a likely cause, such as a typo, is a fault; so is a lost attachment.
+    # A target with a likely cause, such as a typo, is a mistake; so is a lost attachment.
     for path, key, target in db.execute(
         "select source, lower(field), target from link_faults"
         " where field is not null and kind = 'wikilink' and cause = 'missing'"
@@ -82,12 +83,12 @@ def placeholder_fields(db: Connection, notes: Collection[str]) -> list[str]:
         if path in notes and not _EXTENSION.search(without_extension(target)):
             unwritten[key].add(fold(target))
     keys = [k for k in unwritten if 4 * len(unwritten[k]) >= len(targets[k]) and _can_be_named(k)]
-    is_a_habit = len(set().union(*(unwritten[key] for key in keys))) >= _FEWEST_UNWRITTEN
-    return sorted(keys) if is_a_habit else []
+    is_common = len(set().union(*(unwritten[key] for key in keys))) >= _FEWEST_UNWRITTEN
+    return sorted(keys) if is_common else []
 
 
 def reference_fields(index: Index, notes: Collection[str]) -> References:
-    """Fields that by their name or their values are for files, and mostly do name other files."""
+    """Return the fields that look like references, by name or value, and mostly name files."""
     resolver = Resolver(index)
 
     def names_a_file(path: str, text: str) -> bool:
@@ -105,13 +106,13 @@ def reference_fields(index: Index, notes: Collection[str]) -> References:
         like_files = sum(_EXTENSION.search(text) is not None for _, text in inside)
         if _can_be_named(key) and (_CITING.fullmatch(key) or 2 * like_files > len(inside)):
             hits = sum(names_a_file(path, text) for path, text in inside)
-            if hits >= FEWEST_NOTES and 10 * hits >= 8 * len(inside):
+            if hits >= FEWEST_NOTES and hits / len(inside) >= _REFERENCE_SHARE:
                 found.keys.append(key)
                 found.elsewhere.update(m[0] for _, text in uses if (m := _HOME_FOLDER.match(text)))
     return found
 
 
 def _can_be_named(key: str) -> bool:
-    """Whether config would mean this key by it: there, a final `*` stands for any ending."""
+    """Return whether config can name this key: there, a final `*` is a wildcard."""
     is_plain = key.isprintable() and key == nfc(key.strip()) and not key.endswith("*")
     return is_plain and 0 < len(key) <= _LONGEST_KEY and fold(key) not in _NOT_ABOUT_THE_NOTE

@@ -13,7 +13,7 @@ from wikidb.text import fold
 
 Linkers = Mapping[str, set[str]]  # who links to each note
 
-FEWEST_NOTES = 5  # fewer show no habit
+FEWEST_NOTES = 5  # fewer show no pattern
 _FEWEST_UNDER_ANY_NAME = 10  # for a page to pass for an index although it is not called one
 _MOST_CATEGORIES, _MOST_DEPTH = 30, 3
 
@@ -30,12 +30,12 @@ class Listing(NamedTuple):
 
 
 def allowed_gaps(notes: int) -> int:
-    """How many exceptions are slips. With more, the rule is likely ours and not the vault's."""
+    """Return how many exceptions a rule may have and still be proposed."""
     return min(notes // 10, 10)
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """The innermost first."""
+    """Yield the folders above a path, the innermost first."""
     while path := dirname(path):
         yield path
 
@@ -47,13 +47,13 @@ def template_folders(notes: Collection[str]) -> list[str]:
 
 
 def entry_pages(notes: Collection[str]) -> list[str]:
-    """Files at the top that are found by their name, and follow no rule of the notes."""
+    """Return the top-level files, such as README, that follow no rule of the notes."""
     return [path for path in notes if _ENTRY_NAME.fullmatch(fold(without_extension(path)))]
 
 
 def group_by_folder(notes: Collection[str]) -> dict[str, list[str]]:
-    """The folders that are a kind of note, each with the notes that config would give it."""
-    sizes = Counter(_home(path) for path in notes)
+    """Return the folders that can be categories, each with the notes that it would get."""
+    sizes = Counter(_main_folder(path) for path in notes)
     large = [folder for folder, size in sizes.most_common() if size >= FEWEST_NOTES]
     # The top would take in every stray folder, now and later, so it must be the vault's bulk.
     chosen = [folder for folder in large if folder != ROOT or 2 * sizes[ROOT] > len(notes)]
@@ -61,7 +61,7 @@ def group_by_folder(notes: Collection[str]) -> dict[str, list[str]]:
 
 
 def assign(notes: Iterable[str], folders: Collection[str]) -> dict[str, list[str]]:
-    """Each folder with its notes, as wikidb gives them out: the innermost folder wins."""
+    """Assign notes to folders as config would: the innermost folder wins."""
     groups: dict[str, list[str]] = {folder: [] for folder in folders}
     classifier = Classifier(Settings(categories={folder: Category(folder) for folder in folders}))
     for path in notes:
@@ -70,8 +70,8 @@ def assign(notes: Iterable[str], folders: Collection[str]) -> dict[str, list[str
     return groups
 
 
-def _home(path: str) -> str:
-    """A note's folder, less the levels that only file it, such as those of `Daily/2025/03`."""
+def _main_folder(path: str) -> str:
+    """Return a note's folder without its date levels, such as those of `Daily/2025/03`."""
     names: list[str] = []
     for name in path.split("/")[:-1][:_MOST_DEPTH]:
         folder = "/".join([*names, name])
@@ -82,7 +82,7 @@ def _home(path: str) -> str:
 
 
 def listing_page(folder: str, notes: list[str], linkers: Linkers) -> Listing | None:
-    """The page in or above a folder that links to nearly all its notes."""
+    """Find the page in or above a folder that links to nearly all its notes."""
     nearby = {folder, *folders_above(folder), ""}
     counts = Counter(page for path in notes for page in linkers[path] if dirname(page) in nearby)
     members = set(notes)
@@ -102,7 +102,7 @@ def listing_page(folder: str, notes: list[str], linkers: Linkers) -> Listing | N
 
 
 def named_index_pages(notes: Collection[str], linkers: Linkers) -> set[str]:
-    """Pages that are called an index and do list notes, with the log beside each."""
+    """Return the pages that are called an index and do list notes, and the log beside each."""
     counts = Counter(page for pages in linkers.values() for page in pages)
     listing = (page for page, count in counts.items() if count >= FEWEST_NOTES)
     indexes = {page for page in listing if _INDEX_NAME.fullmatch(fold(note_name(page)))}
@@ -112,10 +112,10 @@ def named_index_pages(notes: Collection[str], linkers: Linkers) -> set[str]:
 
 
 def unlinked_folders(notes: Collection[str], unlinked: Collection[str]) -> list[str]:
-    """Folders, such as a journal or an archive, in which a note with no backlink is the rule."""
-    sizes = Counter(map(_home, notes))
-    lonely = Counter(map(_home, unlinked))
-    mostly = {folder for folder, size in sizes.items() if 3 * lonely[folder] >= 2 * size}
+    """Return the folders, such as a journal, in which most notes have no backlink."""
+    sizes = Counter(map(_main_folder, notes))
+    without_backlinks = Counter(map(_main_folder, unlinked))
+    mostly = {folder for folder, size in sizes.items() if 3 * without_backlinks[folder] >= 2 * size}
     # A pattern takes in subfolders, so those must agree.
     mixed = {above for folder in sizes.keys() - mostly for above in folders_above(folder)}
     found = {folder for folder in mostly - mixed - {ROOT} if sizes[folder] >= FEWEST_NOTES}

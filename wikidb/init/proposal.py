@@ -22,7 +22,6 @@ _MOST_ITEMS = 100  # in one list: a person has to read it
 _WIDTH = 100
 _WILDCARD = re.compile(r"[\\*?\[\]]")
 
-
 _HEAD = """\
 # How wikidb reads this vault, as `wikidb init` proposed it. Every key is optional, and patterns
 # are as in .gitignore. `wikidb explain` describes the checks."""
@@ -58,7 +57,7 @@ class _ConfigWriter:
     def __init__(self, index: Index) -> None:
         self.found: list[str] = []
         self._index, settings = index, index.settings
-        # Not `audited`: a config that is there already has no say in a fresh proposal.
+        # Not `audited`: a config that is there already must not affect a fresh proposal.
         every = index.column("select path from notes order by path")
         notes = self._audited(every, Settings())
         self._preset = settings.preset if settings.preset_origin == "option" else None
@@ -69,9 +68,8 @@ class _ConfigWriter:
         prefixes = tuple(folder + "/" for folder in self._templates)
         self._notes = dict.fromkeys(path for path in notes if not path.startswith(prefixes))
         self._linkers: dict[str, set[str]] = defaultdict(set)
-        for path, source in index.db.execute(
-            "select resolved, source from links where resolved != source"
-        ):
+        sql = "select resolved, source from links where resolved != source"
+        for path, source in index.execute(sql):
             if path in self._notes:
                 self._linkers[path].add(source)
         self._indexes = layout.named_index_pages(self._notes, self._linkers)
@@ -226,7 +224,7 @@ def _check(check_id: str, why: str, key: str, values: list[str]) -> str:
 
 
 def _category_names(folders: Collection[str]) -> dict[str, str]:
-    """For each folder, its own name without numbering, or more of its path if that is taken."""
+    """Name each folder without its numbering, or by more of its path if that name is taken."""
     names: dict[str, str] = {}
     for folder in folders:
         bare = [re.sub(r"^[\d\s._-]+(?=\s)", "", fold(part)) for part in folder.split("/")]
@@ -253,7 +251,7 @@ def _setting(key: str, value: str | list[str]) -> str:
 
 
 def _file_pattern(path: str) -> str:
-    """The pattern that matches this file alone."""
+    """Return the pattern that matches this file alone."""
     escaped = _WILDCARD.sub(r"\\\g<0>", path)
     return escaped if "/" in path and path[0].isalnum() else "/" + escaped
 

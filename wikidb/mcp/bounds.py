@@ -20,7 +20,7 @@ _MOST_NOTICES = 10
 
 
 def page(name: str, items: list[Any], offset: int, limit: int) -> Answer:
-    """A stretch of a list, with its full length."""
+    """Return one page of a list, with its full length."""
     shown = items[offset : offset + limit]
     rest = len(items) - offset - len(shown)
     notice = f"{name}: {len(items):,} in all. Pass `offset` to go on after those shown."
@@ -28,7 +28,7 @@ def page(name: str, items: list[Any], offset: int, limit: int) -> Answer:
 
 
 def bounded(answer: Answer) -> Answer:
-    """The answer, cut to fit. `truncated` has a line for each cut, and is empty if it is whole."""
+    """Cut an answer to fit. `truncated` has a line for each cut, and is empty if it is whole."""
     body = {key: value for key, value in answer.items() if key != "truncated"}
     for items, characters in _STEPS:
         cutter = _Cutter(items, characters)
@@ -49,8 +49,8 @@ class _Cutter:
 
     def cut(self, value: Any, where: str) -> Any:
         if isinstance(value, str):
-            is_cut = self._note(where, value, self._characters, "characters")
-            return value[: self._characters] + "…" * is_cut
+            self._note(where, value, self._characters, "characters")
+            return value[: self._characters] + "…" if len(value) > self._characters else value
         if isinstance(value, list | tuple):
             self._note(where, value, self._items, "items")
             return [self.cut(item, f"{where}[]") for item in value[: self._items]]
@@ -61,7 +61,6 @@ class _Cutter:
             return {key: self.cut(item, f"{where}.{key}") for key, item in entries}
         return value
 
-    def _note(self, where: str, value: Any, most: int, unit: str) -> bool:
+    def _note(self, where: str, value: Any, most: int, unit: str) -> None:
         if len(value) > most:
             self.notices[where] = f"{where}: cut to the first {most:,} {unit}, to fit the answer."
-        return len(value) > most

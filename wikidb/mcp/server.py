@@ -68,7 +68,7 @@ def _served(tool: Callable[..., Answer]) -> Callable[..., CallToolResult]:
 
 
 def _shortened(message: str) -> str:
-    """An error may quote what it was given. Its cause and its next step are at the ends."""
+    """Cut the middle of a long error, since its cause and its next step are at the ends."""
     end = MOST_CHARACTERS // 20
     return message if len(message) <= 2 * end else f"{message[:end]} … {message[-end:]}"
 

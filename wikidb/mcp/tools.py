@@ -47,7 +47,7 @@ class Tools:
         allow_write: bool,
         semantic: bool,
     ) -> None:
-        """Calls run on several threads at once, so each opens the vault for itself."""
+        # Calls run on several threads at once, so each opens the vault for itself.
         self._open, self._allow_write, self._semantic = open_vault, allow_write, semantic
 
     def check(
@@ -65,15 +65,13 @@ class Tools:
         """Find broken links, bad frontmatter, stray tags and gaps in the hierarchy.
 
         Call it after editing, renaming or deleting notes. The verdict is PASS or NEEDS_FIX, and
-        the gravest findings come first. Those of severity `info` are only counted in `summary`,
+        the most severe findings come first. Those of severity `info` are only counted in `summary`,
         unless their check is selected.
         """
         with self._open() as vault:
             named = [_in_vault(vault, path) for path in paths or ()]
-            request = Request(
-                named, scope, select or None, ignore or (), lang=lang, list_info=False
-            )
-            report = vault.audit(request._replace(since=since, baseline=baseline))
+            request = Request(named, scope, select or None, ignore or (), lang=lang, since=since)
+            report = vault.audit(request._replace(list_info=False, baseline=baseline))
         answer = report.as_json()
         findings = sorted(answer.pop("findings"), key=lambda f: SEVERITIES.index(f["severity"]))
         return answer | page("findings", findings, offset, limit)
@@ -121,9 +119,7 @@ class Tools:
         """
         with self._open() as vault:
             details = vault.show(note, limit=limit)
-        more = [
-            f"{name}: there are more than {limit}. Raise `limit`." for name in details.truncated
-        ]
+        more = [f"{key}: there are more than {limit}. Raise `limit`." for key in details.truncated]
         return details.as_json() | {"truncated": more}
 
     def schema(
@@ -155,7 +151,7 @@ class Tools:
     ) -> Answer:
         """Find groups of identical and near-identical notes. It compares words, not meanings.
 
-        With the scope file:PATH, it tells whether that note repeats another.
+        With the scope file:PATH, it shows whether that note repeats another.
         """
         with self._open() as vault:
             groups = vault.duplicates(threshold, passages=passages, scope=scope)
@@ -212,7 +208,7 @@ def _in_vault(vault: Vault, path: str) -> Path:
 
 
 def _read_proposals(vault: Vault, paths: list[str]) -> list[Source]:
-    """Read files of proposals. One that is named twice is still one voice."""
+    """Read files of proposals. One that is named twice counts as one source."""
     sources = []
     for real, path in {os.path.realpath(_in_vault(vault, path)): path for path in paths}.items():
         if extension(real) not in _PROPOSAL_TYPES and not is_note(real):

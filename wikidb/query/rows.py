@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,16 +36,15 @@ def open_rows(
         closing(connect_read_only(index.path)) as db,
         Statement(db, sql, parameters, limits).rows() as (columns, values),
     ):
-        yield Rows(_distinct(columns), values, disk_speller(index))
+        yield Rows(_distinct(columns), values, partial(disk_spelling, index))
 
 
-def disk_speller(index: Index) -> Callable[[str], str]:
-    """Return a function that respells a path as the disk has it."""
-    return lambda path: path if path.isascii() else storable(index.disk_path(path))
+def disk_spelling(index: Index, path: str) -> str:
+    return path if path.isascii() else storable(index.disk_path(path))
 
 
 def _distinct(columns: list[str]) -> list[str]:
-    """A join may give two columns one name, and an object would keep only one of them."""
+    """Number the repeated column names of a join, as a dict would keep only one of them."""
     names: list[str] = []
     for column in columns:
         name, number = column, 1

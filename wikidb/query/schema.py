@@ -28,7 +28,7 @@ class View(NamedTuple):
 
 
 def describe_views(name: str | None = None) -> list[View]:
-    """All of them, or the one that is named."""
+    """Describe every public view, or only the one that is named."""
     views: dict[str, View] = {}
     for file in _FILES:
         text = (Path(__file__).parent / "views" / f"{file}.toml").read_text(encoding="utf-8")

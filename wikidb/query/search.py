@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from wikidb.index.connection import Index
@@ -62,8 +63,8 @@ def _hit(index: Index, note: Searched, score: float, pattern: re.Pattern[str]) -
 def _best_line(
     lines: list[tuple[int, str, str]], pattern: re.Pattern[str], title: str
 ) -> tuple[int | None, str]:
-    """The first with the most of the words. A URL, or the title again, says little."""
-    matching = (line for line in lines if pattern.search(unaccented(line[2])))
+    """Return the first line with the most words. URLs and a repeated title count for less."""
+    matching = ((n, lead, text) for n, lead, text in lines if pattern.search(unaccented(text)))
     weighed = []
     for number, lead, text in islice(matching, _LINES_TO_WEIGH):
         plain = unaccented(text)
@@ -74,4 +75,5 @@ def _best_line(
         weighed.append((weight, number, lead + excerpt(text, at)))
     if not weighed:
         return None, next((excerpt(lead + text) for _, lead, text in lines if text.strip()), "")
-    return max(weighed, key=lambda line: line[0])[1:]
+    _, number, snippet = max(weighed, key=itemgetter(0))
+    return number, snippet

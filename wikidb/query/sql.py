@@ -1,4 +1,4 @@
-"""Running SQL that a user, or a stranger's vault, supplies: read-only, and within limits."""
+"""Running untrusted SQL: read-only, within limits, and with errors that say what to write."""
 
 import re
 import sqlite3
@@ -10,22 +10,25 @@ from typing import Any, NamedTuple
 
 from wikidb.index.location import error_code
 from wikidb.model import WikidbError
-from wikidb.query.hints import explain_error
+from wikidb.text import did_you_mean
 
 MOST_SECONDS, MOST_ROWS = 30.0, 5_000_000
 LONGEST_VALUE = 64 * 1024 * 1024
 _STEPS_PER_TICK, _STEPS_PER_TICK_UNTIMED = 1000, 100_000
-_GRACE_SECONDS = 2
+_GRACE_SECONDS, _WATCHDOG_SECONDS = 2, 0.5
 
-_ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE}
+_ALLOWED = {sqlite3.SQLITE_READ, sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE}
 _PRAGMAS = {"data_version", "table_info", "table_xinfo", "table_list"}
 _DENIED_FUNCTIONS = {"fts3_tokenizer", "load_extension"}
-_FAULTS_OF_THE_INDEX = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR}
-_NOTHING = "There is no statement to run. Write a `select`."
+_INDEX_ERRORS = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR}
+_NO_STATEMENT = "There is no statement to run. Write a `select`."
 
 # SQLite looks at a deadline only between steps, and `instr` or `like` on huge values is one step.
 # Only ending the process stops that, so a program must set this; a library caller is left alone.
 end_process: Callable[[str], None] | None = None
+
+
+_MISSING_PARAMETER = re.compile(r"You did not supply a value for binding(?: parameter)? :?(\w+)")
 
 
 class Limits(NamedTuple):
@@ -38,7 +41,7 @@ class BadSql(WikidbError):
 
 
 class Statement:
-    """One statement on a connection that is fenced for as long as `rows` is open."""
+    """One statement on a connection that is restricted for as long as `rows` is open."""
 
     def __init__(
         self,
@@ -54,22 +57,23 @@ class Statement:
         self._seconds_left, self._deadline = self._limits.seconds, inf
 
     def tables(self) -> set[str]:
-        """The tables and views that the statement reads. It is not run."""
+        """Return the tables and views that the statement reads, without running it."""
         if not re.sub(r"--.*", "", self._sql).strip():
-            raise BadSql(_NOTHING)
-        is_explained = self._sql.lstrip()[:7].lower() == "explain"
-        with self._fenced():
-            self._timed(self._db.execute, "explain " * (not is_explained) + self._sql).close()
+            raise BadSql(_NO_STATEMENT)
+        is_explained = self._sql.lstrip().lower().startswith("explain")
+        sql = self._sql if is_explained else f"explain {self._sql}"
+        with self._restricted():
+            self._timed(self._db.execute, sql).close()
         return self._tables
 
     @contextmanager
     def rows(self) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
-        """The names of the columns, and the rows as they come."""
-        with self._fenced(), _watchdog(self._is_stalled, self._too_long()):
+        """Run the statement, and yield its column names and an iterator over its rows."""
+        with self._restricted(), self._watchdog():
             cursor = self._timed(self._db.execute, self._sql)
             try:
                 if cursor.description is None:
-                    raise BadSql(_NOTHING)
+                    raise BadSql(_NO_STATEMENT)
                 yield [column[0] for column in cursor.description], self._fetch(cursor)
             finally:
                 cursor.close()
@@ -97,8 +101,24 @@ class Statement:
         finally:
             self._seconds_left, self._deadline = self._deadline - time.monotonic(), inf
 
-    def _is_stalled(self) -> bool:
-        return time.monotonic() > self._deadline + _GRACE_SECONDS
+    @contextmanager
+    def _watchdog(self) -> Iterator[None]:
+        """End the process if a single step runs far past the deadline."""
+        from threading import Event, Thread
+
+        done = Event()
+
+        def watch() -> None:
+            while not done.wait(_WATCHDOG_SECONDS):
+                if end_process and time.monotonic() > self._deadline + _GRACE_SECONDS:
+                    end_process(self._too_long())
+
+        if end_process:
+            Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
 
     def _too_long(self) -> str:
         return (
@@ -113,13 +133,13 @@ class Statement:
             return BadSql(self._too_long())
         if self._was_refused or str(error).startswith("cannot modify"):
             return BadSql("SQL here may only read. Write one `select`; to change a note, edit it.")
-        if error_code(error) in _FAULTS_OF_THE_INDEX:
+        if error_code(error) in _INDEX_ERRORS:
             return error
         self._db.set_progress_handler(None, 0)
-        return BadSql(explain_error(self._db, self._sql, str(error)))
+        return BadSql(_explain_error(self._db, self._sql, str(error)))
 
     @contextmanager
-    def _fenced(self) -> Iterator[None]:
+    def _restricted(self) -> Iterator[None]:
         db = self._db
         longest = db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
         # `mode=ro` and `query_only` are not enough: `vacuum into` writes a file in spite of both.
@@ -136,14 +156,19 @@ class Statement:
     def _authorize(self, action: int, first: str | None, second: str | None, *_: Any) -> int:
         if action == sqlite3.SQLITE_READ and first:
             self._tables.add(first.lower())
-        if is_reading(action, first, second):
+        if _is_read_only(action, first, second):
             return sqlite3.SQLITE_OK
         self._was_refused = True
         return sqlite3.SQLITE_DENY
 
 
-def is_reading(action: int, first: str | None, second: str | None) -> bool:
-    """Whether what SQLite's authorizer asks about is harmless."""
+def public_views(db: sqlite3.Connection) -> list[str]:
+    sql = "select name from sqlite_master where type = 'view' or name = 'search' order by name"
+    return [name for (name,) in db.execute(sql)]
+
+
+def _is_read_only(action: int, first: str | None, second: str | None) -> bool:
+    """Return whether an action that SQLite's authorizer asks about is harmless."""
     if action == sqlite3.SQLITE_FUNCTION:
         return second not in _DENIED_FUNCTIONS
     if action == sqlite3.SQLITE_PRAGMA:
@@ -151,23 +176,46 @@ def is_reading(action: int, first: str | None, second: str | None) -> bool:
     if action == sqlite3.SQLITE_UPDATE:
         # Opening json_each or FTS5 asks this, though it writes nothing. SQLite refuses a real one.
         return first == "sqlite_master"
-    return action == sqlite3.SQLITE_READ or action in _ALLOWED
+    return action in _ALLOWED
 
 
-@contextmanager
-def _watchdog(is_stalled: Callable[[], bool], message: str) -> Iterator[None]:
-    from threading import Event, Thread
+def _explain_error(db: sqlite3.Connection, sql: str, error: str) -> str:
+    kind, _, name = error.partition(": ")
+    is_from_string = kind == "no such column" and "." not in name and not _is_identifier(sql, name)
+    if re.search(r"\bmatch\b|\bsearch\s*\(", sql, re.IGNORECASE) and (
+        is_from_string or kind in ("fts5", "unterminated string", "unknown special query")
+    ):
+        return (
+            f"What follows `match` is FTS5 syntax, and SQLite says: {error}. "
+            "Put each word in double quotes, or use `wikidb search`, which takes plain text."
+        )
+    if kind == "no such column":
+        return f"There is no column '{name}'.{_column_hint(db, sql, name.rpartition('.')[2])}"
+    if kind == "no such table":
+        hint = did_you_mean(name.removeprefix("main."), public_views(db), 2)
+        return f"There is no view '{name}'.{hint} `wikidb schema` lists them."
+    if missing := _MISSING_PARAMETER.match(error):
+        return f"The parameter :{missing[1]} has no value. Give one with -p {missing[1]}=VALUE."
+    if "has no name" in error or "Incorrect number of bindings" in error:
+        return "A `?` cannot be given a value. Name it, as in :tag, and pass -p tag=VALUE."
+    if "one statement at a time" in error:
+        return "There is more than one statement. Run one `select` at a time."
+    return f"SQLite says: {error.rstrip('.')}. Correct the SQL."
 
-    done = Event()
 
-    def watch() -> None:
-        while not done.wait(0.5):
-            if end_process and is_stalled():
-                end_process(message)
+def _is_identifier(sql: str, name: str) -> bool:
+    """Return whether a word is in the SQL itself, outside its strings."""
+    bare = re.sub(r"'[^']*'", "", sql)
+    return re.search(rf"(?<![\w:]){re.escape(name)}(?!\w)", bare) is not None
 
-    if end_process:
-        Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+
+def _column_hint(db: sqlite3.Connection, sql: str, name: str) -> str:
+    words = set(re.findall(r"\w+", sql.lower()))
+    columns = {
+        view: [name for _, name, *_ in db.execute(f'pragma table_info("{view}")')]
+        for view in public_views(db)
+        if view in words
+    }
+    others = [column for names in columns.values() for column in names if column != name]
+    listed = "; ".join(f"{view} has {', '.join(names)}" for view, names in columns.items())
+    return did_you_mean(name, others) or f" {listed or '`wikidb schema` lists them'}."

@@ -23,7 +23,7 @@ class SqlFile(NamedTuple):
 
 
 def read_header(text: str) -> dict[str, str]:
-    """An entry goes on over the comment lines that are indented under it."""
+    """Parse the header. An entry continues over the comment lines indented under it."""
     entries: dict[str, list[str]] = {}
     lines: list[str] = []
     for line in text.lstrip().split("\n"):
@@ -50,11 +50,10 @@ def bundled_files(folder: str) -> dict[str, SqlFile]:
 
 def vault_files(source: FileSource, folder: str) -> dict[str, SqlFile]:
     """Read the vault's own SQL files, from a folder of `.wikidb`."""
-    names = source.list_names(f"{source.state_path()}/{folder}")
     files = {}
-    for file_name in names:
+    for file_name in source.list_names(f"{source.state_path()}/{folder}"):
         if file_name.lower().endswith(".sql") and not file_name.startswith("."):
-            name = nfc(os.fsencode(file_name[:-4]).decode(errors="replace"))
+            name = nfc(os.fsencode(file_name[: -len(".sql")]).decode(errors="replace"))
             files[name] = _read(source, name, f"{STATE_FOLDER}/{folder}/{file_name}")
     return files
 

@@ -1,23 +1,73 @@
-"""A query to run, as SQL or by its name; and storing one in the vault."""
+"""Queries and their parameters: given as SQL or by name, and stored in the vault."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from wikidb.files.source import FileSource
 from wikidb.files.writing import write_files
 from wikidb.index.connection import Index
+from wikidb.index.lookup import find_file, find_folder
 from wikidb.model import STATE_FOLDER, WikidbError
-from wikidb.query.parameters import Parameter, read_parameters
 from wikidb.query.sql import Statement
 from wikidb.query.sql_file import SqlFile, bundled_files, read_header, vault_files
 from wikidb.text import as_indexed, did_you_mean, fold, nfc
 
 _FOLDER = "queries"  # in `.wikidb`
 _NAME = re.compile(r"\w[\w.-]*")
-
 _LONGEST_NAME = 60
 _SQL = re.compile(r"(?:select|with|values)(?:[\s(]|$)|.*[\n/*]", re.IGNORECASE)
+
+# Strings, quoted names and comments are matched only so that they are passed over.
+_TOKEN = re.compile(
+    r"""'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?|--.*|/\*(?s:.*?)(?:\*/|\Z)|(?<!\w)[:@$](\w+)"""
+)
+# Not `007`: as a number it would lose what was typed.
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_TEXT_TYPES: dict[str, Callable[[Index, str], str]] = {
+    "text": lambda index, text: as_indexed(text),
+    "note": find_file,
+    "folder": find_folder,
+}
+_TYPES = ("number", *_TEXT_TYPES)
+
+
+class Parameter(NamedTuple):
+    name: str
+    meaning: str = ""
+    default: str | None = None  # as it would be typed; None if a value must be given
+    type: str | None = None
+
+    def read(self, typed: str) -> Any:
+        """Convert a typed value. Without a declared type, one that reads as a number is one."""
+        return typed if self.type else _as_number(typed)
+
+    def bind(self, index: Index, given: Mapping[str, Any]) -> Any:
+        if self.name in given:
+            value = given[self.name]
+        elif self.default is not None:
+            value = self.read(self.default)
+        else:
+            meaning = f" ({self.meaning[0].lower()}{self.meaning[1:]})" if self.meaning else ""
+            raise WikidbError(
+                f"The parameter :{self.name} has no value. "
+                f"Give one with -p {self.name}=VALUE{meaning}."
+            )
+        if value is None:
+            return None
+        if self.type == "number":
+            number = _as_number(value) if isinstance(value, str) else value
+            if not isinstance(number, int | float):
+                raise WikidbError(f"The parameter :{self.name} must be a number, not '{value}'.")
+            return number
+        if not self.type:
+            return as_indexed(value) if isinstance(value, str) else value
+        try:
+            return _TEXT_TYPES[self.type](index, str(value))
+        except WikidbError as error:
+            if self.name in given:
+                raise
+            raise WikidbError(f"{error} Name one with -p {self.name}=VALUE.") from None
 
 
 class Query(NamedTuple):
@@ -32,10 +82,11 @@ class Query(NamedTuple):
         sql = as_indexed(sql)
         header = read_header(sql)
         summary = " ".join(header.get("summary", "").split())
-        return cls(sql, read_parameters(sql, header, origin or "The header"), summary, name, origin)
+        parameters = _read_parameters(sql, header, origin or "The header")
+        return cls(sql, parameters, summary, name, origin)
 
     def bind(self, index: Index, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A value for every parameter, with notes and folders as their paths."""
+        """Return a value for every parameter, with notes and folders as their paths."""
         has_defaults = any(p.default is not None for p in self.parameters.values())
         if self.origin or has_defaults:  # a misspelt name would leave a default in force
             self.require_known(given)
@@ -49,15 +100,11 @@ class Query(NamedTuple):
                 raise WikidbError(f"The query has no parameter '{name}'.{hint}")
 
 
-def could_be_name(text: str) -> bool:
-    """A stranger's query that is named like a statement must not run in its place."""
-    return _SQL.match(text) is None
-
-
 def find_query(source: FileSource, text: str) -> Query:
-    """No file is read but those of the stored queries."""
+    """Return the stored query with this name, or else parse the text as SQL."""
     name = as_indexed(text).strip()
-    if could_be_name(name):
+    # A stranger's query that is named like a statement must not run in its place.
+    if not _SQL.match(name):
         files = _files(source)
         if name in files:
             return _load(files[name])
@@ -70,7 +117,7 @@ def find_query(source: FileSource, text: str) -> Query:
 
 
 def stored_queries(source: FileSource) -> list[Query]:
-    """By name. One that cannot be read has the reason for its summary."""
+    """List the stored queries by name. One that cannot be read has the error as its summary."""
     queries = []
     for name, file in sorted(_files(source).items()):
         try:
@@ -78,16 +125,6 @@ def stored_queries(source: FileSource) -> list[Query]:
         except WikidbError as error:
             queries.append(Query("", {}, str(error), name, file.origin))
     return queries
-
-
-def _files(source: FileSource) -> dict[str, SqlFile]:
-    return bundled_files("reports") | vault_files(source, _FOLDER)
-
-
-def _load(file: SqlFile) -> Query:
-    if file.fault:
-        raise WikidbError(file.fault)
-    return Query.parse(file.text, file.name, file.origin)
 
 
 def save_query(
@@ -98,9 +135,9 @@ def save_query(
     summary: str | None = None,
     replace: bool = False,
 ) -> str:
-    """Returns its path in the vault. SQL that could not run is not stored."""
+    """Store a query, unless its SQL could not run, and return its path in the vault."""
     name = nfc(name).removesuffix(".sql")
-    if not (_NAME.fullmatch(name) and could_be_name(name)) or len(name) > _LONGEST_NAME:
+    if not _NAME.fullmatch(name) or _SQL.match(name) or len(name) > _LONGEST_NAME:
         raise WikidbError(
             f"'{name}' cannot name a query. Use up to {_LONGEST_NAME} letters, digits, - and _, "
             "as in open-tasks, and do not start as SQL does."
@@ -124,8 +161,18 @@ def save_query(
     return place
 
 
+def _files(source: FileSource) -> dict[str, SqlFile]:
+    return bundled_files("reports") | vault_files(source, _FOLDER)
+
+
+def _load(file: SqlFile) -> Query:
+    if file.fault:
+        raise WikidbError(file.fault)
+    return Query.parse(file.text, file.name, file.origin)
+
+
 def _with_header(sql: str, entries: Mapping[str, str]) -> str:
-    """The entries go first, and replace those that the SQL has."""
+    """Put header entries at the top of the SQL, replacing those that it has."""
     header, sql = "", sql.strip() + "\n"
     for key, value in entries.items():
         if value != value.strip() or len(value.splitlines()) > 1:
@@ -137,3 +184,25 @@ def _with_header(sql: str, entries: Mapping[str, str]) -> str:
         old = rf"\A((?:--.*\n)*?)-- ?{re.escape(key)}\s*:.*\n(?:--   .*\n)*"
         sql = re.sub(old, r"\1", sql, flags=re.IGNORECASE)
     return header + sql
+
+
+def _read_parameters(sql: str, header: Mapping[str, str], origin: str) -> dict[str, Parameter]:
+    """Return a statement's parameters, in the order of the header, then of the SQL."""
+    names = {name: name.lower() for name in _TOKEN.findall(sql) if name}
+    order = [key.partition(" ")[2] for key in header] + list(names.values())
+    parameters = {}
+    for name, key in sorted(names.items(), key=lambda item: order.index(item[1])):
+        kind = header.get(f"type {key}")
+        if kind and kind not in _TYPES:
+            raise WikidbError(
+                f"{origin}: the type of :{name} must be one of {', '.join(_TYPES)}, not '{kind}'."
+                + did_you_mean(kind, _TYPES)
+            )
+        meaning = " ".join(header.get(f"param {key}", "").split())
+        parameters[name] = Parameter(name, meaning, header.get(f"default {key}"), kind or None)
+    return parameters
+
+
+def _as_number(text: str) -> int | float | str:
+    number = _NUMBER.fullmatch(text)
+    return text if not number else float(text) if number[1] else int(text)

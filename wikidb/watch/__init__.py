@@ -1,1 +1,1 @@
-"""Following a vault as it changes, and telling what each change broke or mended."""
+"""Following a vault as it changes, and reporting what each change broke or fixed."""

@@ -24,18 +24,17 @@ class Ready(NamedTuple):
 
 
 class Changed(NamedTuple):
-    change: Delta
+    delta: Delta
     totals: Totals
     lang: str
 
     def as_json(self) -> dict[str, Any]:
-        change = self.change
-        notes = {"added": change.added, "changed": change.changed, "removed": change.removed}
+        delta = self.delta
         return {
-            "event": "synced" if change.is_sync else "checked",
-            **({name: len(paths) for name, paths in notes.items()} if change.is_sync else {}),
-            "new": [finding.as_json() for finding in change.new],
-            "fixed": [finding.as_json() for finding in change.fixed],
+            "event": "synced" if delta.is_sync else "checked",
+            **{kind: len(paths) for kind, paths in delta.notes.items() if delta.is_sync},
+            "new": [finding.as_json() for finding in delta.new],
+            "fixed": [finding.as_json() for finding in delta.fixed],
             **self.totals.as_json(),
         }
 
@@ -60,12 +59,13 @@ Event = Ready | Changed | Failed | Recovered
 
 class Display:
     def __init__(self, out: TextIO, root: Path, lists_info: bool) -> None:
-        """As in `check`, findings at the level info are only counted, unless they were selected."""
+        # As in `check`, `info` findings are only counted, unless they were selected.
         self._out, self._root, self._paint = out, root, painter(out)
         self._listed = SEVERITIES if lists_info else SEVERITIES[:-1]
         self._clock = "%H:%M:%S" if out.isatty() else DATE_AND_TIME
 
     def show(self, event: Event) -> None:
+        lines: list[str] = []  # none for an error, which goes to stderr
         if isinstance(event, Ready):
             lines = list(self._ready(event.totals))
         elif isinstance(event, Changed):
@@ -73,8 +73,6 @@ class Display:
         elif isinstance(event, Recovered):
             what = f"The check {event.check} runs again" if event.check else "Watching again"
             lines = [self._heading(what)]
-        else:
-            return  # errors go to stderr
         if lines:
             print("\n".join(lines), file=self._out, flush=True)
 
@@ -85,24 +83,21 @@ class Display:
             yield f"{count:>9,}  {printable(name):<{width}}  {self._paint(severity, severity)}"
 
     def _changed(self, event: Changed) -> Iterator[str]:
-        change = event.change
+        delta = event.delta
         new, fixed = (
             [finding for finding in findings if finding.severity in self._listed]
-            for findings in (change.new, change.fixed)
+            for findings in (delta.new, delta.fixed)
         )
-        if (notes := _notes(change)) or new or fixed:
+        if (notes := _notes(delta)) or new or fixed:
             yield self._heading(notes or "Checked", event.totals)
-        yield from self._findings(
-            "fixed", "good", [f._replace(suggestion=None) for f in fixed], event
-        )
-        yield from self._findings("new", "high", new, event)
+        fixed = [finding._replace(suggestion=None) for finding in fixed]
+        yield from self._findings("fixed", "good", fixed, event.lang)
+        yield from self._findings("new", "high", new, event.lang)
 
-    def _findings(
-        self, word: str, style: str, found: list[Finding], event: Changed
-    ) -> Iterator[str]:
+    def _findings(self, word: str, style: str, found: list[Finding], lang: str) -> Iterator[str]:
         lead = "  " + self._paint(style, f"{word:<5}") + "  "
         for finding in found[:_MOST_FINDINGS]:
-            yield lead + describe(finding, self._paint, event.lang).replace("\n", "\n" + " " * 7)
+            yield lead + describe(finding, self._paint, lang).replace("\n", "\n" + " " * 7)
         if len(found) > _MOST_FINDINGS:
             yield f"{lead}and {len(found) - _MOST_FINDINGS:,} more"
 
@@ -110,17 +105,15 @@ class Display:
         heading = f"{self._paint('dim', time.strftime(self._clock))} {printable(text)}"
         if totals is None:
             return heading
-        counts = totals.by_severity()
-        findings = counted(sum(counts[level] for level in self._listed), "finding")
+        findings = counted(totals.count_findings(self._listed), "finding")
         return heading + self._paint("dim", f" ({findings} in {counted(totals.notes, 'note')})")
 
 
-def _notes(change: Delta) -> str:
-    kinds = {"added": change.added, "changed": change.changed, "removed": change.removed}
-    is_few = sum(map(len, kinds.values())) <= _MOST_PATHS
+def _notes(delta: Delta) -> str:
+    is_few = sum(map(len, delta.notes.values())) <= _MOST_PATHS
     text = "; ".join(
         f"{verb} {', '.join(paths) if is_few else counted(len(paths), 'note')}"
-        for verb, paths in kinds.items()
+        for verb, paths in delta.notes.items()
         if paths
     )
     return text[:1].upper() + text[1:]

@@ -30,7 +30,7 @@ _SETTINGS_FOLDERS = (f"{STATE_FOLDER}/checks", *map(os.path.dirname, SETTINGS_FI
 EVERYWHERE = ""  # as a hint
 # The library gives up at any event on a name that is not UTF-8, and on a folder that vanishes as
 # it starts. So a few failures in a row mean little.
-_FAILURES_TO_TELL = 5
+_FAILURES_BEFORE_WARNING = 5
 _LONGEST_RETRY_SECONDS = 60
 
 _SHORTAGES = {
@@ -39,7 +39,7 @@ _SHORTAGES = {
 }
 
 
-class NoEvents(Exception):
+class EventsUnavailable(Exception):
     """The system gives no events, or no more."""
 
     def __init__(self, error: Exception) -> None:
@@ -53,13 +53,13 @@ class NoEvents(Exception):
 
 class Hints(NamedTuple):
     paths: set[str]  # in the vault. There may be none, as when only the settings changed
-    has_folders: bool  # whether one came or went, so that the watches must be renewed
-    may_lack_some: bool
+    has_folders: bool = False  # whether one came or went, so that the watches must be renewed
+    may_be_incomplete: bool = False
 
 
 class Notifier:
     def __init__(self, root: Path, folders: Collection[str], own_files: Collection[str]) -> None:
-        """Events on `own_files` are dropped: answering our own writing would never end."""
+        # Events on `own_files` are dropped, or each of our writes would cause another.
         self._root, self._own_files = root, own_files
         self._git = os.path.join(root, ".git", "")
         self.folders = set(folders)  # those whose watches are known to be good
@@ -67,13 +67,13 @@ class Notifier:
             # To ignore denied permissions would be to ignore running out of watches too.
             self._source = RustNotify(sorted(folders), False, False, 1000, WATCHES_TREES, False)
         except (OSError, RuntimeError, UnicodeError) as error:
-            raise NoEvents(error) from error
+            raise EventsUnavailable(error) from error
 
     def close(self) -> None:
         self._source.close()
 
     def wait(self, seconds: float) -> Hints | None:
-        """The next change, once it seems complete, or None if none comes in time."""
+        """Return the next change once it seems complete, or None if none comes in time."""
         events = self._receive(seconds)
         if len(events) < _BURST and any(_is_mid_save(path) for _, path in events):
             events |= self._receive(_MID_SAVE_SECONDS)
@@ -94,7 +94,7 @@ class Notifier:
         return Hints(self.in_vault({path for _, path in events}), has_folders, is_burst)
 
     def in_vault(self, paths: Collection[str]) -> set[str]:
-        """Those of some absolute paths that the index could hold, as it would name them."""
+        """Convert absolute paths to vault paths, leaving out those the index cannot hold."""
         found = set()
         for path in map(Path, paths):
             if path.is_relative_to(self._root):
@@ -108,7 +108,7 @@ class Notifier:
         try:
             events = self._source.watch(_LONGEST_BATCH_MS, _STEP_MS, milliseconds, None)
         except (OSError, RuntimeError) as error:
-            raise NoEvents(error) from error
+            raise EventsUnavailable(error) from error
         if events == "signal":
             raise KeyboardInterrupt
         if isinstance(events, str):
@@ -117,12 +117,12 @@ class Notifier:
 
     def _is_noise(self, change: int, path: str) -> bool:
         # Windows calls a folder modified at each save in it.
-        is_echo = os.name == "nt" and change == Change.modified and os.path.isdir(path)
-        return is_echo or path in self._own_files or path.startswith(self._git)
+        is_folder_save = os.name == "nt" and change == Change.modified and os.path.isdir(path)
+        return is_folder_save or path in self._own_files or path.startswith(self._git)
 
 
 def _is_mid_save(path: str) -> bool:
-    """Editors empty a note, or move it aside, before they write it."""
+    """Return whether a note is empty or gone, as editors leave it just before they write."""
     try:
         return is_note(path) and os.stat(path).st_size == 0
     except OSError:
@@ -141,7 +141,7 @@ class Subscription:
         self._notifier: Notifier | None = None
         self._failures, self._retry_at = 0, inf if poll else 0.0
         self.is_outdated = True  # the folders may not be the watched ones
-        self.is_polling = poll  # for long enough that the user was told
+        self.is_polling = poll  # for long enough that the user was warned
 
     def close(self) -> None:
         if self._notifier:
@@ -163,15 +163,16 @@ class Subscription:
             return None
         try:
             new = Notifier(self._root, folders, self._own_files)
-        except NoEvents as error:
+        except EventsUnavailable as error:
             # Without the old watches, there may be room for the new.
-            return self._give_up(error, is_lasting=error.is_shortage and old is None)
-        hints = Hints({EVERYWHERE}, False, False)
+            return self._fall_back(error, is_lasting=error.is_shortage and old is None)
+        hints = Hints({EVERYWHERE})
         if old:
             # The library cannot add a watch, so the old set and the new overlap for a moment.
-            with suppress(NoEvents):
-                last = old.wait(0) or Hints(set(), False, False)
-                hints = Hints(last.paths | new.in_vault(folders - old.folders), False, True)
+            with suppress(EventsUnavailable):
+                last = old.wait(0) or Hints(set())
+                paths = last.paths | new.in_vault(folders - old.folders)
+                hints = Hints(paths, may_be_incomplete=True)
             old.close()
         self._notifier, self.is_outdated = new, True  # a new folder may hold newer ones
         return hints
@@ -182,30 +183,30 @@ class Subscription:
             return None
         try:
             hints = self._notifier.wait(seconds)
-        except NoEvents as error:
-            return self._give_up(error, is_lasting=False)
+        except EventsUnavailable as error:
+            return self._fall_back(error, is_lasting=False)
         if self.is_polling:
             self._warn("The system reports changes again, so polling has stopped.")
         self._failures, self.is_polling = 0, False
         self.is_outdated |= hints is not None and hints.has_folders
         return hints
 
-    def _give_up(self, error: NoEvents, is_lasting: bool) -> Hints:
+    def _fall_back(self, error: EventsUnavailable, is_lasting: bool) -> Hints:
         self.close()
         pause = min(2 ** min(self._failures, 8) // 2, _LONGEST_RETRY_SECONDS)
         self._failures += 1
         self._retry_at = time.monotonic() + pause
-        if not self.is_polling and (is_lasting or self._failures >= _FAILURES_TO_TELL):
+        if not self.is_polling and (is_lasting or self._failures >= _FAILURES_BEFORE_WARNING):
             self.is_polling = True
             self._warn(f"Polling, as the system cannot report changes: {error}.")
-        return Hints({EVERYWHERE}, False, False)
+        return Hints({EVERYWHERE})
 
 
 def folders_to_watch(vault: Vault) -> set[str]:
-    """Those that hold the files in the index, and those that hold what the settings come from."""
+    """Return the folders that hold the indexed files and the settings files."""
     root, folders, files = vault.root, vault.folders(), vault.files()
     for path in (*_SETTINGS_FOLDERS, *map(os.path.dirname, vault.settings().named_notes)):
-        # With the folders above it, which tell when it appears.
+        # With the folders above it, whose events show when it appears.
         for folder in (Path(path), *Path(path).parents):
             if files.contains(folder):
                 folders.add(os.path.realpath(root / folder))

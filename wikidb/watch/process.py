@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from logging.handlers import RotatingFileHandler
@@ -27,16 +28,16 @@ _WINDOWS_DETACHED = 0x08000000 | 0x00000200  # a hidden console, and a process g
 def serve(
     vault: Vault,
     request: Request,
-    tell: Callable[[list[Event]], None],
+    emit: Callable[[list[Event]], None],
     poll: bool,
     interval: float | None,
     has_log: bool,
 ) -> None:
-    """Watch until told to stop. `tell` gets what each step brings, and first `Ready`."""
+    """Watch until stopped. `emit` gets the events of each step, and first `Ready`."""
     vault.settings()  # a vault that is not there gets no files beside its index
     # A working folder in the vault would keep its drive from being unmounted.
     os.chdir(vault.root.anchor)
-    files, stop = WatcherFiles.beside(vault.index_path), _Stop()
+    files, stop = WatcherFiles.beside(vault.index_path), _StopSignal()
     own = {os.path.realpath(path) for path in (*map(str, files), *index_files(vault.index_path))}
     with (
         suppress(KeyboardInterrupt),
@@ -46,29 +47,29 @@ def serve(
         events = watcher.start()
         while not stop.is_asked:
             lock.record(watcher.is_polling, watcher.errors.values())
-            tell(events)
+            emit(events)
             events = watcher.step()
 
 
-class _Stop:
-    """Makes each signal to end a KeyboardInterrupt, and remembers it: SQLite can swallow one."""
+class _StopSignal:
+    """Raises KeyboardInterrupt on a stop signal, and remembers it: SQLite can swallow one."""
 
     def __init__(self) -> None:
         self.is_asked = False
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             number = getattr(signal, name, None)
-            # `nohup` and a shell's `&` mean it when they ignore one.
+            # `nohup` and a shell's `&` ignore a signal on purpose.
             if number and (name == "SIGTERM" or signal.getsignal(number) != signal.SIG_IGN):
                 signal.signal(number, self._interrupt)
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         was_asked, self.is_asked = self.is_asked, True
-        if not was_asked:  # a second one would cut the tidying short
+        if not was_asked:  # a second one would cut the cleanup short
             raise KeyboardInterrupt
 
 
 def detach(arguments: Sequence[str]) -> bool:
-    """Start wikidb on its own, and say whether it got ready. Until then it has our stderr."""
+    """Start a detached wikidb, and return whether it got ready. Until then it has our stderr."""
     child = subprocess.Popen(
         [sys.executable, "-m", "wikidb", *arguments],
         # `-m` imports from here. In a vault it could load a stranger's code.
@@ -91,7 +92,7 @@ def detach(arguments: Sequence[str]) -> bool:
 
 
 def leave_terminal(log: Path) -> None:
-    """The other half of `detach`: let it return, and from now on print to the log."""
+    """Let the parent's `detach` return, and print to the log from now on."""
     with suppress(OSError):  # it may have been killed
         os.write(sys.stdout.fileno(), _READY)
     nowhere = os.open(os.devnull, os.O_WRONLY)
@@ -106,23 +107,19 @@ class Log(io.TextIOBase):
 
     def __init__(self, path: Path, limit: int = MOST_LOG_BYTES, adds_time: bool = False) -> None:
         self._handler = _PrivateLogFile(
-            path,
-            maxBytes=limit,
-            backupCount=1,
-            encoding="utf-8",
-            errors="backslashreplace",
-            delay=True,
+            path, maxBytes=limit, backupCount=1, encoding="latin-1", delay=True
         )
-        lead = "%(asctime)s " if adds_time else ""
-        self._handler.setFormatter(
-            logging.Formatter(f"{lead}%(message).{limit - 1}s", DATE_AND_TIME)
-        )
+        self._limit, self._adds_time = limit, adds_time
         self._unfinished = ""
 
     def write(self, text: str) -> int:
         lines, newline, self._unfinished = (self._unfinished + text).rpartition("\n")
         if newline:
-            self._handler.emit(logging.makeLogRecord({"msg": lines}))
+            if self._adds_time:
+                lines = f"{time.strftime(DATE_AND_TIME)} {lines}"
+            data = lines.encode(errors="backslashreplace")[: self._limit - 1]
+            # The handler measures in characters, so it gets the bytes as one character each.
+            self._handler.emit(logging.makeLogRecord({"msg": data.decode("latin-1")}))
             self._handler.close()  # so that the file comes back after the cache is cleared
         return len(text)
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 RUNNING, STOPPED, CRASHED = "running", "stopped", "crashed"
 
 _STOP_SECONDS = 15
-_GLANCE_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _GRACE_SECONDS = 5.0
 
 
@@ -62,7 +62,7 @@ def find_watcher(files: WatcherFiles) -> WatcherStatus:
 
 
 def stop_watcher(files: WatcherFiles) -> WatcherStatus:
-    """Returns the watcher as it was, once it has gone."""
+    """Stop the watcher, wait until it has gone, and return its last status."""
     found, deadline = find_watcher(files), time.monotonic() + _STOP_SECONDS
     while _is_locked(files.lock):
         if time.monotonic() > deadline:
@@ -109,7 +109,7 @@ class WatcherLock:
         started = datetime.now().astimezone().isoformat(timespec="seconds")
         log = str(files.log) if has_log else None
         self._status = WatcherStatus(RUNNING, os.getpid(), str(root), started, None, log)
-        self._is_over = threading.Event()
+        self._has_exited = threading.Event()
         # A thread, since the main one may be deep in a sync or waiting for its turn.
         self._monitor = threading.Thread(target=self._await_stop, daemon=True)
 
@@ -121,10 +121,12 @@ class WatcherLock:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self._is_over.set()
+        self._has_exited.set()
         self._monitor.join()
-        is_orderly = error is None or isinstance(error, KeyboardInterrupt | OSError | WikidbError)
-        if is_orderly and self._holds_lock():
+        is_clean_exit = error is None or isinstance(
+            error, KeyboardInterrupt | OSError | WikidbError
+        )
+        if is_clean_exit and self._holds_lock():
             self._files.record.unlink(missing_ok=True)
         self._lock.release()
 
@@ -169,14 +171,14 @@ class WatcherLock:
             write_files(FileSource(record.parent), {record.name: data})
 
     def _await_stop(self) -> None:
-        while not self._is_over.wait(_GLANCE_SECONDS):
+        while not self._has_exited.wait(_POLL_SECONDS):
             if os.path.exists(self._files.stop) or not (self._holds_lock() or self._lock_again()):
                 os.kill(os.getpid(), signal.SIGTERM)
-                if not self._is_over.wait(_GRACE_SECONDS):
+                if not self._has_exited.wait(_GRACE_SECONDS):
                     os._exit(0)  # as safe as any crash
 
     def _lock_again(self) -> bool:
-        """The cache was cleared. Unless another has started since, this is still the one."""
+        """Retake the lock after the cache was cleared. Return False if another watcher has it."""
         try:
             lock, inode = self._acquire()
         except WikidbError:

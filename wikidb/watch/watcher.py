@@ -1,4 +1,4 @@
-"""The loop: wait for a reason to look, sync, recheck, and tell."""
+"""The loop: wait for a change, sync, recheck, and report."""
 
 import os
 import time
@@ -22,7 +22,7 @@ _MOST_HINTS = 5000  # past this, one walk is quicker
 # The pause after a walk: at least so many seconds, and so many times what a walk costs.
 _WITH_EVENTS = 5.0, 300
 _WITHOUT_EVENTS = 1.0, 20
-_AFTER_DOUBT = 1.0, 5
+_AFTER_INCOMPLETE_HINTS = 1.0, 5
 _SECONDS_PER_NOTE = 1e-5
 _WAITING_WEIGHT = 0.1  # a network drive costs time without costing the processor
 
@@ -40,11 +40,11 @@ class Watcher:
         vault.auto_sync = False
         self._tracker = Tracker(request)
         self._subscription = Subscription(vault.root, own_files, vault.warn, poll)
-        self._walks = Walks(interval)
+        self._walks = _WalkSchedule(interval)
         self._identity = _identity(vault.root)
         self._settings: Settings | None = None
         self._blocked: str | None = None
-        self._told_errors: dict[str | None, str] = {}
+        self._reported_errors: dict[str | None, str] = {}
 
     def close(self) -> None:
         self._subscription.close()
@@ -60,34 +60,34 @@ class Watcher:
         return ({None: self._blocked} if self._blocked else {}) | self._tracker.errors
 
     def start(self) -> list[Event]:
-        """Take the vault as it is. Only now does a vault that cannot be synced raise."""
+        """Do the first sync and checks. A failed sync raises here, and is an event later on."""
         self._renew()  # first, so that nothing falls between the walk and the watches
-        self._look({EVERYWHERE})
+        self._sync({EVERYWHERE})
         self._tracker.take_delta()
         totals = self._tracker.totals
         self._walks.expect(totals.notes)
-        return [Ready(totals), *self._news()]
+        return [Ready(totals), *self._new_events()]
 
     def step(self) -> list[Event]:
-        """Do the next thing, or wait a moment for there to be one."""
+        """Handle the next change or due check, or wait a moment for one."""
         try:
             paths = self._await_paths()
             if paths is not None:
-                self._look(paths)
+                self._sync(paths)
             elif self._next_check() <= time.monotonic():
                 self._vault.recheck(self._tracker, due=True)
         except WikidbError as error:
             self._blocked = str(error)
         except OSError as error:
             self._blocked = str(file_error("use", error.filename or "the vault", error))
-        return list(self._news())
+        return list(self._new_events())
 
     def _await_paths(self) -> set[str] | None:
         hints = None if self._blocked else self._renew()
         if hints is None:
             due = min(self._next_walk(), self._next_check())
             hints = self._subscription.wait(max(0, min(due - time.monotonic(), _TICK_SECONDS)))
-        if hints and hints.may_lack_some:
+        if hints and hints.may_be_incomplete:
             self._walks.add_one_soon()
         if (identity := _identity(self._vault.root)) != self._identity:
             self._identity = identity
@@ -108,8 +108,8 @@ class Watcher:
             return None
         return self._subscription.renew(folders_to_watch(self._vault))
 
-    def _look(self, paths: set[str]) -> None:
-        # The hints of a look that failed are lost, so the next one has none to go by.
+    def _sync(self, paths: set[str]) -> None:
+        # The hints of a sync that failed are lost, so the next one has none to go by.
         is_walk = bool(self._blocked) or EVERYWHERE in paths or len(paths) > _MOST_HINTS
         self._subscription.is_outdated |= is_walk
         with self._walks.walking() if is_walk else nullcontext():
@@ -119,11 +119,11 @@ class Watcher:
             self._settings, self._subscription.is_outdated = settings, True
         self._blocked = None
 
-    def _news(self) -> Iterator[Event]:
-        told, errors = self._told_errors, self.errors
-        self._told_errors = errors
-        yield from (Recovered(name) for name in told if name not in errors)
-        yield from (Failed(name, why) for name, why in errors.items() if told.get(name) != why)
+    def _new_events(self) -> Iterator[Event]:
+        previous, errors = self._reported_errors, self.errors
+        self._reported_errors = errors
+        yield from (Recovered(name) for name in previous if name not in errors)
+        yield from (Failed(name, why) for name, why in errors.items() if previous.get(name) != why)
         if delta := self._tracker.take_delta():
             yield Changed(delta, self._tracker.totals, self._tracker.lang)
 
@@ -136,8 +136,8 @@ def _identity(root: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-class Walks:
-    """When to walk the whole vault, which finds what no event told. Polling is only this."""
+class _WalkSchedule:
+    """When to walk the whole vault, which finds what the events missed. Polling is only this."""
 
     def __init__(self, interval: float | None) -> None:
         """Without an `interval`, the pauses follow what a walk costs."""
@@ -147,7 +147,7 @@ class Walks:
         self._last, self._extra = time.monotonic(), inf
 
     def next_due(self, has_events: bool) -> float:
-        """By the monotonic clock."""
+        """Return the time of the next walk, by the monotonic clock."""
         pause = self._interval or self._pause(*(_WITH_EVENTS if has_events else _WITHOUT_EVENTS))
         return min(self._last + pause, self._extra)
 
@@ -155,7 +155,7 @@ class Walks:
         self._costs.append(notes * _SECONDS_PER_NOTE)
 
     def add_one_soon(self) -> None:
-        self._extra = time.monotonic() + self._pause(*_AFTER_DOUBT)
+        self._extra = time.monotonic() + self._pause(*_AFTER_INCOMPLETE_HINTS)
 
     @contextmanager
     def walking(self) -> Iterator[None]:
