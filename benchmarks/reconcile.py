@@ -36,21 +36,20 @@ _FORMS = (
 )
 
 
-def make_rules(count: int, chance: random.Random) -> list[str]:
+def make_rules(count: int, rng: random.Random) -> list[str]:
     rules: dict[str, None] = {}
     while len(rules) < count:
         verb, kind, noun, place = (
-            chance.choice(words.split()) for words in (_VERBS, _KINDS, _NOUNS, _PLACES)
+            rng.choice(words.split()) for words in (_VERBS, _KINDS, _NOUNS, _PLACES)
         )
-        words = {"verb": verb, "kind": kind, "noun": noun, "place": place}
-        rules[chance.choice(_FORMS).format(number=chance.randint(2, 90), **words).capitalize()] = (
-            None
-        )
+        form, number = rng.choice(_FORMS), rng.randint(2, 90)
+        rule = form.format(verb=verb, kind=kind, noun=noun, place=place, number=number)
+        rules[rule.capitalize()] = None
     return list(rules)
 
 
 def time_reconcile(size: int) -> None:
-    """The whole command, start-up included, with a tenth of the proposals already written."""
+    """Time the whole command, start-up included, with a tenth of the proposals already written."""
     rules = make_rules(size * 2, random.Random(1))
     proposed = rules[size - size // 10 :][:size]
     with tempfile.TemporaryDirectory() as folder:
@@ -75,7 +74,7 @@ def time_reconcile(size: int) -> None:
 
 
 def read_pairs(file: Path) -> list[tuple[str, str, str]]:
-    """Each pair's label and its two texts."""
+    """Return each pair's label and its two texts."""
     lines = file.read_text(encoding="utf-8").splitlines()
     rows = [line.split(" | ") for line in lines if line and not line.startswith("#")]
     return [(LABELS[label], a, b) for label, a, b in rows]

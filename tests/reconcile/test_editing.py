@@ -222,3 +222,13 @@ def test_a_line_that_has_won_a_conflict_is_not_replaced_with_its_section(desk_wi
 def test_a_file_of_bare_sentences_gives_items(desk):
     result = desk.preview("a: Pin versions\nb: Sign every commit\nstatus: all went well")
     assert [item["agent"] for item in result["items"]] == ["a", "b"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="symlinks need a privilege")
+def test_a_dangling_symlink_is_neither_a_rules_file_nor_a_link_target(desk_with):
+    desk = desk_with({"AGENTS.md": "- Sign commits\n"})
+    for name in ("CLAUDE.md", ".plan.md"):
+        (desk.root / name).symlink_to("gone.md")
+    result = desk.preview("a: ['Read [the plan](.plan.md) first']")
+    assert [change["file"] for change in result["final_changes"]] == ["AGENTS.md"]
+    assert [check["name"] for check in result["verification"] if not check["passed"]] == ["links"]

@@ -1,6 +1,6 @@
 """Merging many writers' proposals into one change.
 
-`run` is the way in: `sources` → `collect` → `plan` (`entries`, `groups`, `conflicts`, `merges`,
+Start at `run`: `sources` → `collect` → `plan` (`entries`, `groups`, `conflicts`, `merges`,
 `reviews`, `drafts`, `verify`) → `report`. `similarity` compares two rules. `edits` writes.
 """
 
@@ -17,10 +17,10 @@ __all__ = ["Options", "Record", "Result", "Source", "history", "read_sources", "
 
 
 def history(root: Path) -> list[Record]:
-    """Do as `Vault.history`."""
+    """Return the applies that can be undone."""
     return read_history(FileSource(root.resolve()))
 
 
 def undo(root: Path, record_id: int | None, warn: Warn) -> Record:
-    """Do as `Vault.undo`."""
+    """Undo an apply, or the last one if `record_id` is None."""
     return undo_apply(FileSource(root.resolve()), record_id, warn)

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from wikidb.markdown.outline import Block, Outline, bullet_text, split_checkbox
@@ -25,6 +26,7 @@ _ACTION_SPELLINGS = dict.fromkeys(("add", "create", "insert"), "append")
 _REPORT_KEYS = ("title", "summary", "description", "note", "notes", "context", "agent", "source")
 _STATUS_KEYS = ("status", "error", "message", "result", "reason", "name", "date")
 _OTHER_KEYS = ("id", "file", "section", "action", "priority", "category", "authority", "evidence")
+_MAY_OPEN_A_BLOCK = re.compile(r"[-*+#>|`~<\d]")
 
 
 def collect(sources: Iterable[Source], warn: Warn) -> list[Item]:
@@ -32,6 +34,13 @@ def collect(sources: Iterable[Source], warn: Warn) -> list[Item]:
     for source in sources:
         collector.read(source)
     return collector.items
+
+
+class _Piece(NamedTuple):
+    text: str
+    is_block: bool
+    section: str | None
+    subsection: str | None = None
 
 
 class _Collector:
@@ -46,7 +55,7 @@ class _Collector:
         self._name, before = source.name, len(self.items)
         for document in load_documents(source, self._warn):
             if isinstance(document, list) or _has_text(document):
-                self._read_key(source.agent, document)
+                self._read_key(PurePath(source.name).stem, document)
             elif isinstance(document, dict):
                 for key, value in document.items():
                     self._read_key(key, value)
@@ -73,7 +82,7 @@ class _Collector:
             self._sentences.append((key, value))
 
     def _read_sentences(self, are_alone: bool) -> None:
-        """Beside a list of proposals, a `key: sentence` is more likely a remark on them."""
+        """Read each `key: sentence` as a proposal, unless a list beside it makes it a remark."""
         for key, sentence in self._sentences:
             if are_alone and key not in (*_OTHER_KEYS, *_STATUS_KEYS):
                 self._read_entry(key, sentence, {})
@@ -84,7 +93,7 @@ class _Collector:
         self._sentences.clear()
 
     def _read_entry(self, key: str, entry: Any, shared: dict[str, Any]) -> None:
-        """`shared` holds the keys of the entry whose `rules` this one is among."""
+        """Read one proposal. `shared` holds the keys of its parent, if it is one of `rules`."""
         if entry is None:
             return
         if isinstance(entry, Line) and not entry.keys() & {*TEXT_KEYS, *_OTHER_KEYS}:
@@ -113,7 +122,7 @@ class _Collector:
         elif isinstance(text, str):
             self._add(agent, _TYPE_OF_TEXT.get(text_key, default_type), text, fields)
         else:
-            raise self._bad(fields, f"its `{text_key}` is not text. Put it in quotes")
+            raise self._error(fields, f"its `{text_key}` is not text. Put it in quotes")
 
     def _report_no_text(self, key: str, item_id: str) -> None:
         problem = (
@@ -127,7 +136,7 @@ class _Collector:
     def _add(self, agent: str, default_type: str, content: str, fields: dict[str, Any]) -> None:
         section = self._text(fields, "section")
         heading = " ".join(section.lstrip("#").split()) if section else None
-        pieces = split_content(content, heading or None)
+        pieces = _split_content(content, heading or None)
         claim = read_claim(self._authority(fields), fields.get("evidence"), fields.get("frequency"))
         for number, piece in enumerate(pieces, 1):
             status, text = split_checkbox(piece.text)
@@ -138,29 +147,28 @@ class _Collector:
             text, suffix = split_priority(text) if is_task else (text, None)
             if not text:
                 continue
-            self.items.append(
-                Item(
-                    self._name,
-                    agent,
-                    str(fields["id"]) + (f".{number}" if len(pieces) > 1 else ""),
-                    self._label(fields, "type") or ("task" if status else default_type),
-                    nfc(text),
-                    is_task,
-                    piece.is_block and not is_task,
-                    self._text(fields, "file"),
-                    piece.section,
-                    piece.subsection,
-                    self._action(fields),
-                    self._label(fields, "category"),
-                    (self._priority(fields) or suffix) if is_task else None,
-                    claim,
-                    fields["proposal"],
-                )
+            item = Item(
+                origin=self._name,
+                agent=agent,
+                id=str(fields["id"]) + (f".{number}" if len(pieces) > 1 else ""),
+                type=self._label(fields, "type") or ("task" if status else default_type),
+                text=nfc(text),
+                is_task=is_task,
+                is_block=piece.is_block and not is_task,
+                file=self._text(fields, "file"),
+                section=piece.section,
+                subsection=piece.subsection,
+                action=self._action(fields),
+                category=self._label(fields, "category"),
+                priority=(self._priority(fields) or suffix) if is_task else None,
+                claim=claim,
+                proposal=fields["proposal"],
             )
+            self.items.append(item)
 
     def _text(self, fields: dict[str, Any], key: str) -> str | None:
         if not isinstance(fields.get(key, ""), str):
-            raise self._bad(fields, f"its `{key}` is not text. Put it in quotes")
+            raise self._error(fields, f"its `{key}` is not text. Put it in quotes")
         return self._label(fields, key)
 
     def _label(self, fields: dict[str, Any], key: str) -> str | None:
@@ -171,28 +179,26 @@ class _Collector:
         action = (self._text(fields, "action") or "append").lower()
         action = _ACTION_SPELLINGS.get(action, action)
         if action not in _ACTIONS:
-            raise self._bad(fields, f"'{action}' is no action. Use append, update or replace")
+            raise self._error(fields, f"'{action}' is no action. Use append, update or replace")
         return action
 
     def _priority(self, fields: dict[str, Any]) -> str | None:
         written = self._text(fields, "priority")
         if written and not read_priority(written):
-            self._warn(
-                f"{self._name}, item {fields['id']}: the priority '{written}' was ignored. "
-                "Use high, medium, low, or P0 to P4."
-            )
+            self._ignore(fields, "priority", written, " Use high, medium, low, or P0 to P4.")
         return read_priority(written or "")
 
-    def _authority(self, fields: dict[str, Any]) -> str | None:
+    def _authority(self, fields: dict[str, Any]) -> str:
         written = (self._text(fields, "authority") or "").lower()
         if written and written not in AUTHORITIES:
             hint = did_you_mean(written, AUTHORITIES) or " Use official, lint or user."
-            self._warn(
-                f"{self._name}, item {fields['id']}: the authority '{written}' was ignored.{hint}"
-            )
-        return written or None
+            self._ignore(fields, "authority", written, hint)
+        return written
 
-    def _bad(self, fields: dict[str, Any], problem: str) -> WikidbError:
+    def _ignore(self, fields: dict[str, Any], key: str, value: str, hint: str) -> None:
+        self._warn(f"{self._name}, item {fields['id']}: the {key} '{value}' was ignored.{hint}")
+
+    def _error(self, fields: dict[str, Any], problem: str) -> WikidbError:
         return WikidbError(f"{self._name}, item {fields['id']}: {problem}.")
 
 
@@ -200,35 +206,25 @@ def _has_text(entry: Any) -> bool:
     return isinstance(entry, dict) and any(entry.get(key) not in (None, "") for key in TEXT_KEYS)
 
 
-_MAY_OPEN_A_BLOCK = re.compile(r"[-*+#>|`~<\d]")
-
-
-class Piece(NamedTuple):
-    text: str
-    is_block: bool
-    section: str | None
-    subsection: str | None = None
-
-
-def split_content(content: str, section: str | None) -> list[Piece]:
+def _split_content(content: str, section: str | None) -> list[_Piece]:
     text = textwrap.dedent(content.replace("\r\n", "\n").replace("\r", "\n")).strip()
     if "\n" not in text and not _MAY_OPEN_A_BLOCK.match(text):
-        return [Piece(text, False, section)] if text else []
+        return [_Piece(text, False, section)] if text else []
     outline = Outline.of_fragment(text)
     blocks = outline.blocks
     if len(blocks) > 1 and section and fold(blocks[0].text) == fold(section):
         blocks = blocks[1:]  # it repeats the heading that it goes under
     if not blocks:
-        return [Piece(text, True, section)]
+        return [_Piece(text, True, section)]
     if _is_only_lists(blocks, outline):
         return _bullets(blocks, outline, section)
     text = "\n".join(outline.lines[blocks[0].start :])
     is_sentence = len(blocks) == 1 and blocks[0].kind == "paragraph"
-    return [Piece(_unwrapped(text) if is_sentence else text, not is_sentence, section)]
+    return [_Piece(_unwrap(text) if is_sentence else text, not is_sentence, section)]
 
 
-def _unwrapped(text: str) -> str:
-    """One paragraph as one line: its breaks are only where the proposal's file wrapped it."""
+def _unwrap(text: str) -> str:
+    """Join a single paragraph into one line, since its breaks only come from wrapping."""
     blocks = Outline.of_fragment(text).blocks if "\n" in text else []
     if [block.kind for block in blocks] != ["paragraph"]:
         return text
@@ -236,8 +232,8 @@ def _unwrapped(text: str) -> str:
 
 
 def _is_only_lists(blocks: list[Block], outline: Outline) -> bool:
-    """Bullets, maybe under headings. Numbered steps depend on each other, so they stay whole."""
-    kinds = "".join(block.kind[0] for block in blocks)
+    """Return whether the blocks are lists, maybe under headings. Numbered steps stay whole."""
+    kinds = "".join(block.kind[0] for block in blocks)  # h for a heading, l for a list
     has_steps = any(
         len(block.bullets) > 1 and outline.lines[block.start].lstrip()[0].isdigit()
         for block in blocks
@@ -246,11 +242,11 @@ def _is_only_lists(blocks: list[Block], outline: Outline) -> bool:
     return re.fullmatch("(?:h?l)+", kinds) is not None and len(levels) < 2 and not has_steps
 
 
-def _bullets(blocks: list[Block], outline: Outline, section: str | None) -> list[Piece]:
+def _bullets(blocks: list[Block], outline: Outline, section: str | None) -> list[_Piece]:
     pieces, heading = [], None
     for block in blocks:
         heading = block.text if block.kind == "heading" else heading
         for start, end in block.bullets:
-            if text := _unwrapped(bullet_text(outline.lines[start:end])):
-                pieces.append(Piece(text, False, section or heading, heading if section else None))
+            if text := _unwrap(bullet_text(outline.lines[start:end])):
+                pieces.append(_Piece(text, False, section or heading, heading if section else None))
     return pieces

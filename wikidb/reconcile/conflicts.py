@@ -1,17 +1,51 @@
-"""Settling contradictions by authority, once for each subject."""
+"""Settle contradictions by authority, once for each subject."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from itertools import groupby
+from typing import NamedTuple
 
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group, Groups, could_replace
 from wikidb.reconcile.issues import Decisions, Issue, sides_of
-from wikidb.reconcile.items import Rank, Strength, with_priority
+from wikidb.reconcile.items import Rank, with_priority
 from wikidb.reconcile.similarity.verdict import Verdict
 
-# For each entry that the official notes support, the place that does.
-FindSupport = Callable[[list[Entry]], dict[Entry, str]]
+_UPDATED = "The update takes the written line's place, as --allow-delete permits."
+_UNCHECKED = "only the item's own claim"
+_NAMES = {
+    Rank.OFFICIAL: "official documentation",
+    Rank.LINT: "a lint rule",
+    Rank.USER: "the user's own word",
+}
+
+
+class Strength(NamedTuple):
+    """The authority of one side of a conflict."""
+
+    rank: Rank
+    frequency: int
+    place: str | None = None  # where the vault itself says so
+
+    @property
+    def order(self) -> tuple[Rank, bool, int]:
+        return self.rank, self.place is not None, self.frequency
+
+    def __str__(self) -> str:
+        if self.rank == Rank.HOUSE_RULE:
+            return f"a rule already written in {self.place}"
+        if self.rank == Rank.FREQUENCY:
+            return f"a frequency of {self.frequency}"
+        return f"{_NAMES[self.rank]} ({self.place or _UNCHECKED})"
+
+    def against(self, other: "Strength") -> str:
+        """Describe the comparison, with the frequencies if nothing else differs."""
+        verb = "ties with" if self.order == other.order else "outranks"
+        if self.order[:2] == other.order[:2] and self.rank != Rank.FREQUENCY:
+            return (
+                f"both rest on {self}, and a frequency of {self.frequency} {verb} "
+                f"a frequency of {other.frequency}"
+            )
+        return f"{self} {verb} {other}"
 
 
 class Conflicts:
@@ -24,16 +58,18 @@ class Conflicts:
         self._strength: dict[Group, Strength] = {}
         self._support: dict[Entry, str] = {}
         # Rivals that a decision keeps side by side.
-        self.tolerated: list[list[Group]] = []
+        self.kept_together: list[list[Group]] = []
         for group in groups.all():
             for member in group.members:
                 for other, verdict in member.related("conflict").items():
                     if (rival := groups.of(other)) is not group:
                         self._rivals[group].setdefault(rival, verdict)
                         self._rivals[rival].setdefault(group, verdict)
+        self.disputed = [member for group in self._rivals for member in group.members]
 
-    def settle(self, find_support: FindSupport) -> list[Issue]:
-        self._support = find_support([m for group in self._rivals for m in group.members])
+    def settle(self, support: dict[Entry, str]) -> list[Issue]:
+        """Settle every conflict. `support` maps an entry to the official note that backs it."""
+        self._support = support
         for group in self._rivals:
             written = Strength(Rank.HOUSE_RULE, 0, group.keeper.place)
             self._strength[group] = written if group.is_written else self._claimed(group)
@@ -47,7 +83,7 @@ class Conflicts:
         return issues
 
     def _claimed(self, group: Group) -> Strength:
-        """What the group's items have in their favour. A source that repeats itself counts once."""
+        """Sum the claims of a group's items. A source that repeats itself counts once."""
         items = [member.item for member in group.members if member.item]
         by_source: dict[tuple[str, str], int] = defaultdict(int)
         for item in items:
@@ -58,7 +94,7 @@ class Conflicts:
         return Strength(rank, sum(by_source.values()), place)
 
     def _subjects(self) -> list[list[Group]]:
-        """The groups that conflicts join: three values of one setting are one conflict."""
+        """Cluster the groups in conflict: three values of one setting are one conflict."""
         subjects, seen = [], set()
         for start in self._rivals:
             if start in seen:
@@ -82,7 +118,7 @@ class Conflicts:
             reasons = self._by_authority(issue, subject, subject[kept[0]])
         else:
             reasons = []
-            self.tolerated.append(subject)
+            self.kept_together.append(subject)
             for group in () if kept else subject:
                 group.set_state("dropped", f"Neither side of {issue_id} was chosen.")
         issue.reasoning = " ".join(dict.fromkeys([issue.reasoning, *reasons]))
@@ -90,7 +126,7 @@ class Conflicts:
         return issue
 
     def _update_among(self, subject: list[Group]) -> Group | None:
-        """The one update that --allow-delete lets take the place of a line in its own file."""
+        """Return the one update that --allow-delete lets replace a line in its own file."""
         updates = [group for group in subject if self._could_update(group)]
         if not self._allow_delete or not updates:
             return None
@@ -109,7 +145,7 @@ class Conflicts:
         return not group.is_written and bool(written) and is_allowed
 
     def _by_authority(self, issue: Issue, subject: list[Group], chosen: Group | None) -> list[str]:
-        """Go from the strongest down: a group stands unless a rival that was there first does."""
+        """Keep each group, strongest first, unless a stronger rival is kept. Return the reasons."""
 
         def order(group: Group) -> tuple[bool, tuple[Rank, bool, int]]:
             return group is chosen, self._strength[group].order
@@ -120,7 +156,7 @@ class Conflicts:
             tier = list(equals)
             for group in tier:
                 rivals = [rival for rival in stronger if rival in self._rivals[group]]
-                if reason := self._yield_to(rivals, group, chosen, issue):
+                if reason := self._lose_to(rivals, group, chosen, issue):
                     reasons.append(reason)
             standing = [group for group in tier if group.state == "stands"]
             for group in standing:
@@ -129,7 +165,7 @@ class Conflicts:
             stronger += tier
         return reasons
 
-    def _yield_to(
+    def _lose_to(
         self, rivals: list[Group], group: Group, chosen: Group | None, issue: Issue
     ) -> str | None:
         winner = next((rival for rival in rivals if rival.state == "stands"), None)
@@ -144,7 +180,9 @@ class Conflicts:
                 if group.keeper.path in paths and could_replace(winner.keeper, group.keeper):
                     winner.replaces = group.keeper
         elif winner.is_written and winner.keeper.path not in self._house_rules:
-            reason = f"The text in {winner.keeper.place} is no house rule, so it settles nothing."
+            reason = (
+                f"The text in {winner.keeper.place} is not a house rule, so it settles nothing."
+            )
             group.set_state("withheld", f"It contradicts {winner.keeper.place}; see {issue.id}.")
             issue.status = "blocking"
             return reason
@@ -178,11 +216,8 @@ class Conflicts:
         return issue
 
 
-_UPDATED = "The update takes the written line's place, as --allow-delete permits."
-
-
 def _by_priority(group: Group) -> list[Entry]:
-    """The first entry at each priority, the items before the written line."""
+    """Return the first entry at each priority, the items before the written line."""
     if group.keeper.is_done:
         return []
     first: dict[str, Entry] = {}

@@ -2,7 +2,6 @@
 
 import os
 from functools import cached_property
-from pathlib import Path
 
 from wikidb.config.settings import Settings
 from wikidb.dialects.names import is_markdown, is_note
@@ -22,11 +21,23 @@ class Documents:
         self._files, self._settings, self._warn = files, settings, warn
         self.read: dict[str, TextFile] = {}
         self._by_name: dict[str, TextFile] = {}
-        self.house_rules = {self.named(name).path for name in self._house_rule_names()}
+        self.house_rules = {self._load(name).path for name in self._house_rule_names()}
 
-    def named(self, name: str) -> TextFile:
+    def target_of(self, item: Item) -> TextFile:
+        default = self._settings.reconcile.tasks_file or "TODO.md"
+        try:
+            return self._load(item.file or (default if item.is_task else self._rules_file))
+        except WikidbError as error:
+            raise WikidbError(f"{item.origin}, item {item.id}: {error}") from None
+
+    def _load(self, name: str) -> TextFile:
         if name not in self._by_name:
-            path = self._target_path(name)
+            try:
+                if not is_markdown(path := self._files.writable_path(name)):
+                    raise Unwritable(f"{name} is not a Markdown file")
+            except Unwritable as error:
+                advice = "Name a Markdown file inside the vault."
+                raise WikidbError(f"The target {error}. {advice}") from None
             if path not in self.read:
                 data = self._files.read(path)
                 decode_named(data or b"", path, self._settings.encoding)  # to fail with its name
@@ -34,42 +45,25 @@ class Documents:
             self._by_name[name] = self.read[path]
         return self._by_name[name]
 
-    def _target_path(self, name: str) -> str:
-        try:
-            if not is_markdown(path := self._files.writable_path(name)):
-                raise Unwritable(f"{name} is not a Markdown file")
-        except Unwritable as error:
-            raise WikidbError(
-                f"The target {error}. Name a Markdown file inside the vault."
-            ) from None
-        return path
-
-    def target_of(self, item: Item) -> TextFile:
-        default = self._settings.reconcile.tasks_file or "TODO.md"
-        try:
-            return self.named(item.file or (default if item.is_task else self._rules_file))
-        except WikidbError as error:
-            raise WikidbError(f"{item.origin}, item {item.id}: {error}") from None
-
     @cached_property
     def _rules_file(self) -> str:
         if self._settings.reconcile.rules_file:
             return self._settings.reconcile.rules_file
-        has_claude, has_agents = map(self._files.exists, ("CLAUDE.md", "AGENTS.md"))
-        if has_agents and (not has_claude or _points_to_agents(self.named("CLAUDE.md"))):
+        root = self._files.root  # not `files.exists`, which counts a dangling symlink
+        has_claude, has_agents = (root / "CLAUDE.md").exists(), (root / "AGENTS.md").exists()
+        if has_agents and (not has_claude or _points_to_agents(self._load("CLAUDE.md"))):
             return "AGENTS.md"
         return "CLAUDE.md"
 
     def _house_rule_names(self) -> list[str]:
+        root = self._files.root
         names = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md"]
         if self._files.contains(".claude/rules"):
-            real = Path(os.path.realpath(self._files.root / ".claude/rules"))
-            names += filter(
-                is_note, self._files.walk(real.relative_to(self._files.root).as_posix())
-            )
+            folder = os.path.relpath(os.path.realpath(root / ".claude/rules"), root)
+            names += filter(is_note, self._files.walk(folder.replace(os.sep, "/")))
         else:
             self._warn(".claude/rules leads outside the vault, so its rules were not compared.")
-        names = [name for name in names if (self._files.root / name).is_file()]
+        names = [name for name in names if (root / name).is_file()]
         for name in [name for name in names if not self._files.contains(name)]:
             self._warn(f"{name} leads outside the vault, so its rules were not compared.")
             names.remove(name)

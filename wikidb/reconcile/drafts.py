@@ -37,7 +37,7 @@ class Draft:
             self.is_added[edit.start : edit.end] = [True] * len(edit.lines)
         file, end = self.after, len(self.after.text)
         text_edits = [file.replace_lines(edit.start, edit.end, edit.lines) for edit in edits]
-        if file.text[-1:] not in ("", "\n") and text_edits[-1].start == end:
+        if file.text and not file.text.endswith("\n") and text_edits[-1].start == end:
             text_edits.insert(0, TextEdit(end, end, "\n"))
         try:
             self.after = file.edited(text_edits)
@@ -61,7 +61,7 @@ class Draft:
 def make_drafts(
     groups: list[Group], documents: Documents, stale: dict[str, set[int]], matcher: Matcher
 ) -> list[Draft]:
-    """Swaps and removals first, so that new items are placed among the lines that stay."""
+    """Draft each changed file. New items come last, to be placed among the lines that stay."""
     swaps: dict[str, dict[Entry, str]] = defaultdict(dict)
     additions: dict[str, list[Group]] = defaultdict(list)
     for group in groups:
@@ -73,20 +73,19 @@ def make_drafts(
             additions[(group.home or keeper).path].append(group)
         elif has_new_priority(group):
             swaps[keeper.path].setdefault(keeper, text)
+    dropped = [group.keeper for group in groups if group.is_written and group.state == "dropped"]
     drafts = []
     for path, document in sorted(documents.read.items()):
         outline = document.outline
-        dropped = [g.keeper for g in groups if g.state == "dropped" and g.keeper.path == path]
         removed = set(stale.get(path, ()))
         for entry in dropped:
-            if entry.item is None and entry not in swaps[path]:
+            if entry.path == path and entry not in swaps[path]:
                 removed.update(_lines_to_remove(entry, outline))
         draft = Draft(document, document, [False] * len(outline.lines))
         edits = _swap_edits(swaps[path], outline)
         removed.difference_update(*(range(edit.start, edit.end) for edit in edits))
-        edits += [
-            LineEdit(n, n + 1, [], _section_at(n, outline)) for n in _with_gaps(removed, outline)
-        ]
+        _add_blank_lines(removed, outline.lines)
+        edits += [LineEdit(n, n + 1, [], _section_at(n, outline)) for n in removed]
         draft.removed = {line for edit in edits for line in range(edit.start, edit.end)}
         draft.edit(sorted(edits, key=lambda edit: edit.start))
         if additions[path]:
@@ -101,7 +100,7 @@ def make_drafts(
 
 
 def has_new_priority(group: Group) -> bool:
-    """Whether a written task that is still open takes another priority."""
+    """Return whether a written task that is still open takes another priority."""
     keeper = group.keeper
     is_open = group.is_written and group.state == "stands" and not keeper.is_done
     return is_open and keeper.priority is not None and keeper.priority != group.priority
@@ -123,23 +122,21 @@ def _lines_to_remove(entry: Entry, outline: Outline) -> range:
     has_more = passage.kind != "block" and len(entry.wording.statements) > 1
     if passage.kind == "heading" or is_parent or has_more:
         raise WikidbError(
-            f"Removing {entry.place} would take other text with it. LineEdit the file by hand, "
+            f"Removing {entry.place} would take other text with it. Edit the file by hand, "
             "and run again."
         )
     return range(passage.start, passage.end)
 
 
-def _with_gaps(removed: set[int], outline: Outline) -> list[int]:
-    """The lines to remove, with the blank ones that would be left in pairs."""
-    lines, found = outline.lines, set(removed)
+def _add_blank_lines(removed: set[int], lines: list[str]) -> None:
+    """Add to `removed` the blank lines that would be left in pairs."""
     for line in sorted(removed):
         above = line - 1
-        while above in found:
+        while above in removed:
             above -= 1
         is_blank_above = above < 0 or not lines[above].strip()
         if is_blank_above and line + 1 < len(lines) and not lines[line + 1].strip():
-            found.add(line + 1)
-    return sorted(found)
+            removed.add(line + 1)
 
 
 def _section_at(line: int, outline: Outline) -> str | None:

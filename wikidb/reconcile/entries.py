@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from wikidb.edits.text import TextFile
 from wikidb.markdown.outline import Outline, Passage
@@ -32,8 +33,7 @@ class Entry:
     passage: Passage | None = None
     # The verdict on this entry and each other that is not distinct from it.
     verdicts: dict["Entry", Verdict] = field(default_factory=dict, repr=False)
-    # The files whose text it is compared with.
-    sight: set[str] = field(default_factory=set, repr=False)
+    compared_files: set[str] = field(default_factory=set, repr=False)
 
     @property
     def place(self) -> str:
@@ -59,12 +59,15 @@ class Entry:
     def may_swap(self) -> bool:
         return self.item is not None and self.item.action != "append"
 
+    def link(self, other: "Entry", verdict: Verdict) -> None:
+        self.verdicts[other], other.verdicts[self] = verdict, verdict.flipped()
+
     def related(self, *relations: str) -> dict["Entry", Verdict]:
         return {other: v for other, v in self.verdicts.items() if v.relation in relations}
 
 
 def compare_all(items: list[Item], documents: Documents, matcher: Matcher) -> list[Entry]:
-    """The entries of the items, each with its verdicts on the others and on what is written."""
+    """Return an entry for each item, with its verdicts on the others and on what is written."""
     proposed = [_proposed(item, n, documents, matcher) for n, item in enumerate(items)]
     task_files = {entry.path for entry in proposed if entry.is_task and entry.item}
     task_files -= {entry.path for entry in proposed if not entry.is_task} | documents.house_rules
@@ -74,11 +77,13 @@ def compare_all(items: list[Item], documents: Documents, matcher: Matcher) -> li
     pairs = matcher.relate([entry.wording for entry in entries], len(proposed))
     for (i, j), verdict in pairs.items():
         if j < len(proposed) and verdict.relation in DUPLICATES:
-            _share_sight(entries[i], entries[j])
-            _share_sight(entries[j], entries[i])
+            # An item that names no file follows its duplicate to the file that this names.
+            for entry, other in permutations((entries[i], entries[j])):
+                if entry.item and not entry.item.file and entry.is_task == other.is_task:
+                    entry.compared_files.add(other.path)
     for (i, j), verdict in pairs.items():
-        if bears_on(entries[i], entries[j], verdict):
-            _link(entries[i], entries[j], verdict)
+        if is_relevant(entries[i], entries[j], verdict):
+            entries[i].link(entries[j], verdict)
     _find_whole_copies(proposed, documents)
     return proposed
 
@@ -94,11 +99,11 @@ def written_entries(document: TextFile, matcher: Matcher, holds_tasks: bool) -> 
         yield Entry(text, wording, document.path, is_task, priority, is_under_ban, passage=passage)
 
 
-def bears_on(entry: Entry, other: Entry, verdict: Verdict) -> bool:
-    """Whether the verdict on a proposed entry and another is one to act on."""
+def is_relevant(entry: Entry, other: Entry, verdict: Verdict) -> bool:
+    """Return whether the verdict on a proposed entry and another is one to act on."""
     if other.item:
         return entry.is_task == other.is_task
-    if other.path not in entry.sight:
+    if other.path not in entry.compared_files:
         return False
     if verdict.relation == "exact":
         return entry.is_task == other.is_task or other.path == entry.path or entry.is_task
@@ -110,17 +115,18 @@ def bears_on(entry: Entry, other: Entry, verdict: Verdict) -> bool:
 
 def _proposed(item: Item, order: int, documents: Documents, matcher: Matcher) -> Entry:
     lead_in = item.subsection or item.section or ""
-    wording = matcher.wording([(item.text, lead_in)])
-    if item.is_block or "\n" in item.text:
-        wording = _structured_wording(item, lead_in, matcher)
+    wording = _item_wording(item, lead_in, matcher)
     path = documents.target_of(item).path
     entry = Entry(item.text, wording, path, item.is_task, item.priority, matcher.is_ban(lead_in))
-    entry.item, entry.order, entry.sight = item, order, {path, *documents.house_rules}
+    entry.item, entry.order = item, order
+    entry.compared_files = {path, *documents.house_rules}
     return entry
 
 
-def _structured_wording(item: Item, lead_in: str, matcher: Matcher) -> Wording:
-    """The sentences of its passages, and whatever else it holds, word for word."""
+def _item_wording(item: Item, lead_in: str, matcher: Matcher) -> Wording:
+    """Return the sentences of an item's passages, and whatever else it holds, verbatim."""
+    if not item.is_block and "\n" not in item.text:
+        return matcher.wording([(item.text, lead_in)])
     text = item.text if item.is_block else "- " + item.text.replace("\n", "\n  ")
     outline = Outline.of_fragment(text)
     passages = [passage for passage in outline.passages if _is_comparable(passage)]
@@ -138,24 +144,14 @@ def _is_comparable(passage: Passage) -> bool:
     return len(passage.text.split()) >= fewest
 
 
-def _share_sight(entry: Entry, other: Entry) -> None:
-    """An item that names no file follows its duplicate to the file that this names."""
-    if entry.item and not entry.item.file and entry.is_task == other.is_task:
-        entry.sight.add(other.path)
-
-
-def _link(entry: Entry, other: Entry, verdict: Verdict) -> None:
-    entry.verdicts[other], other.verdicts[entry] = verdict, verdict.flipped()
-
-
 def _find_whole_copies(proposed: list[Entry], documents: Documents) -> None:
-    """An item with code or several passages is already written if its lines are, in order."""
+    """Link each multi-line item to a file that already has all of its lines, in order."""
     files: dict[str, tuple[list[tuple[int, str]], str]] = {}
     for entry in proposed:
         if entry.item is None or not (entry.item.is_block or "\n" in entry.text):
             continue
         wanted = [line for _, line in _bare_lines(entry.text.split("\n"))]
-        for path in sorted(entry.sight):
+        for path in sorted(entry.compared_files):
             outline = documents.read[path].outline
             if path not in files:
                 lines = _bare_lines(outline.lines)
@@ -167,18 +163,15 @@ def _find_whole_copies(proposed: list[Entry], documents: Documents) -> None:
             if (offset := text.find("\n" + "\n".join(body) + "\n")) >= 0:
                 first = text.count("\n", 0, offset)
                 start, end = lines[first][0], lines[first + max(len(body), 1) - 1][0] + 1
-                _link(entry, _copy_of(entry, path, start, end), EXACT)
+                copy = Entry(
+                    entry.text, entry.wording, path, entry.is_task, None, entry.is_under_ban
+                )
+                copy.passage = Passage("block", start, end, entry.text, "", "", None, "")
+                entry.link(copy, EXACT)
                 break
 
 
-def _copy_of(entry: Entry, path: str, start: int, end: int) -> Entry:
-    passage = Passage("block", start, end, entry.text, "", "", None, "")
-    return Entry(
-        entry.text, entry.wording, path, entry.is_task, None, entry.is_under_ban, passage=passage
-    )
-
-
 def _bare_lines(lines: list[str]) -> list[tuple[int, str]]:
-    """The lines that say something, by number, without the marks that writing them may change."""
+    """Return the numbered lines that hold text, without the markup that writing may change."""
     bare = (split_priority(nfc(_LINE_MARKS.sub("", line, 1)).strip())[0] for line in lines)
     return [(number, line) for number, line in enumerate(bare) if line.strip("=-")]

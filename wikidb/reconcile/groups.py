@@ -44,7 +44,7 @@ class Group:
 
     @property
     def entries(self) -> list[Entry]:
-        """All that it stands for. Several items keep their places once an apply has written one."""
+        """Its members and written line, in an order that an apply does not shift."""
         written = [self.written] if self.written else []
         return [*self.members, *written] if len(self.members) > 1 else [*written, *self.members]
 
@@ -53,7 +53,7 @@ class Group:
 
 
 class Groups:
-    """Each item is compared with a group's keeper itself: likeness does not carry along a chain."""
+    """All groups. An item must match the keeper itself, since similarity is not transitive."""
 
     def __init__(self, proposed: list[Entry], house_rules: set[str]) -> None:
         self._house_rules = house_rules
@@ -64,7 +64,7 @@ class Groups:
             self._of[entry] = group
         for group in self.all():
             group.members.sort(key=lambda entry: entry.order)
-            self._settle_details(group)
+            self._set_priority_and_home(group)
 
     def of(self, entry: Entry) -> Group:
         if entry not in self._of:
@@ -75,7 +75,7 @@ class Groups:
         return sorted(dict.fromkeys(self._of.values()), key=lambda group: group.order)
 
     def detach(self, written: Entry) -> Group:
-        """A group for a written line alone, now that its items have another wording."""
+        """Move a written line to a group of its own, now that its items have another wording."""
         self._of.pop(written, None)
         return self.of(written)
 
@@ -86,7 +86,7 @@ class Groups:
         for entry in members:
             if entry is not group.keeper:
                 self._of[entry] = Group(entry, [entry], state=group.state, reason=group.reason)
-            self._settle_details(self._of[entry])
+            self._set_priority_and_home(self._of[entry])
 
     def _group_for(self, entry: Entry) -> Group:
         duplicates = sorted(
@@ -116,7 +116,7 @@ class Groups:
         return Group(entry, refines=next((o for o in refined if could_replace(entry, o)), None))
 
     def _refining(self, written: Entry, entry: Entry) -> Group | None:
-        """The group that the entry would join if that line were not written yet."""
+        """Return the group that the entry would join if that line were not written yet."""
         groups = (self._of.get(other) for other in entry.related(*DUPLICATES))
         refining = (g for g in groups if g and g.refines is written and g.keeper in entry.verdicts)
         return next((group for group in refining if self._may_join(entry, group)), None)
@@ -134,7 +134,7 @@ class Groups:
         # Or one would fall, or prevail, in a conflict that only the other has.
         return entry.related("conflict").keys() == keeper.related("conflict").keys()
 
-    def _settle_details(self, group: Group) -> None:
+    def _set_priority_and_home(self, group: Group) -> None:
         priorities = [entry.priority for entry in group.entries if entry.priority]
         group.priority = max(priorities, key=PRIORITIES.index, default=None)
         group.home = min(group.members, key=self._rank_as_home, default=None)
@@ -146,7 +146,7 @@ class Groups:
 
 
 def could_replace(entry: Entry, written: Entry) -> bool:
-    """Whether an item is of a shape to stand where a written line does."""
+    """Return whether an item is of a shape to stand where a written line does."""
     is_line = written.passage is not None and written.passage.kind in ("bullet", "paragraph")
     is_alike = entry.is_under_ban == written.is_under_ban and entry.is_task == written.is_task
     is_plain = entry.item is not None and not entry.item.is_block and "\n" not in entry.text

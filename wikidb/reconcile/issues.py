@@ -10,7 +10,7 @@ from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.sources import Source, load_data
 from wikidb.text import did_you_mean
 
-_PLACES = {"first": 0, "second": 1, "third": 2}
+_PLACES = ("first", "second", "third")
 _CHOICES = "first, second, both or neither"
 
 
@@ -33,11 +33,11 @@ def sides_of(entries: Iterable[Entry]) -> list[tuple[str, str]]:
 
 
 def choice_for(place: int) -> str:
-    return next((word for word, own in _PLACES.items() if own == place), str(place + 1))
+    return _PLACES[place] if place < len(_PLACES) else str(place + 1)
 
 
 def review_id(*texts: str) -> str:
-    """From the texts, not from a count: an apply shortens the list, and must not shift its ids."""
+    """Hash the texts into an id. A counter would shift when an apply shortens the list."""
     return "review-" + hashlib.sha256("\0".join(sorted(texts)).encode()).hexdigest()[:8]
 
 
@@ -51,7 +51,7 @@ class Decisions:
                 raise WikidbError(f"The decision on {issue_id} is '{choice}'. Use {_CHOICES}.")
 
     def kept(self, issue: Issue) -> list[int] | None:
-        """The places of the sides to keep, or None if there is no decision on the issue."""
+        """Return the places of the sides to keep, or None if there is no decision on the issue."""
         self._offered.add(issue.id)
         choice = self._choices.get(issue.id)
         if choice is None:
@@ -59,7 +59,7 @@ class Decisions:
         issue.status, issue.reasoning, issue.is_decided = "settled", f"Decided: {choice}.", True
         if choice in ("both", "neither"):
             return list(range(len(issue.sides))) if choice == "both" else []
-        place = _PLACES[choice] if choice in _PLACES else int(choice) - 1
+        place = _PLACES.index(choice) if choice in _PLACES else int(choice) - 1
         if not 0 <= place < len(issue.sides):
             raise WikidbError(
                 f"The decision on {issue.id} is '{choice}', but it has {len(issue.sides)} items. "
@@ -67,8 +67,8 @@ class Decisions:
             )
         return [place]
 
-    def unknown(self) -> str | None:
-        """A complaint about the first id that belongs to no issue."""
+    def unknown_id_message(self) -> str | None:
+        """Return an error message if a decision names an id that no issue has."""
         for issue_id in self._choices.keys() - self._offered:
             hint = did_you_mean(issue_id, sorted(self._offered)) or " Take the ids from a preview."
             return f"The decisions name '{issue_id}', which this input does not give.{hint}"

@@ -1,4 +1,4 @@
-"""A proposed addition, in the one shape that every kind of proposal takes, and its authority."""
+"""A proposed rule or task, with its priority and authority."""
 
 import re
 from dataclasses import dataclass
@@ -17,24 +17,6 @@ _PRIORITY_OF = {word: priority for priority, words in _SPELLINGS.items() for wor
 _SUFFIX = re.compile(r"\s*\((high|medium|low|p[0-4])\)$", re.IGNORECASE)
 
 
-def read_priority(value: str) -> str | None:
-    return _PRIORITY_OF.get(normalize("NFKC", value).strip(" .").lower())
-
-
-def split_priority(text: str) -> tuple[str, str | None]:
-    """`Add tests (high)` as its text and its priority."""
-    first, newline, rest = text.partition("\n")
-    suffix = _SUFFIX.search(first[-40:])
-    if not suffix or len(suffix[0]) == len(first):
-        return text, None
-    return first[: -len(suffix[0])] + newline + rest, read_priority(suffix[1])
-
-
-def with_priority(text: str, priority: str | None) -> str:
-    first, newline, rest = text.partition("\n")
-    return f"{first} ({priority}){newline}{rest}" if priority else text
-
-
 class Rank(IntEnum):
     FREQUENCY = 1
     USER = 2
@@ -45,48 +27,13 @@ class Rank(IntEnum):
 
 AUTHORITIES = {"official": Rank.OFFICIAL, "lint": Rank.LINT, "user": Rank.USER}
 _EVIDENCE = {"lint_error": Rank.LINT, "user_feedback": Rank.USER, "user_instruction": Rank.USER}
-_UNCHECKED = "only the item's own claim"
-_NAMES = {
-    Rank.OFFICIAL: "official documentation",
-    Rank.LINT: "a lint rule",
-    Rank.USER: "the user's own word",
-}
 
 
 class Claim(NamedTuple):
-    """What an item says in its own favour."""
+    """The authority and frequency that an item claims."""
 
     rank: Rank = Rank.FREQUENCY
     occurrences: int = 1
-
-
-class Strength(NamedTuple):
-    """What one side of a conflict has in its favour."""
-
-    rank: Rank
-    frequency: int
-    place: str | None = None  # where the vault itself says so
-
-    @property
-    def order(self) -> tuple[Rank, bool, int]:
-        return self.rank, self.place is not None, self.frequency
-
-    def __str__(self) -> str:
-        if self.rank == Rank.HOUSE_RULE:
-            return f"a rule already written in {self.place}"
-        if self.rank == Rank.FREQUENCY:
-            return f"a frequency of {self.frequency}"
-        return f"{_NAMES[self.rank]} ({self.place or _UNCHECKED})"
-
-    def against(self, other: "Strength") -> str:
-        """The two, with their frequencies if those are all that could tell them apart."""
-        verb = "ties with" if self.order == other.order else "outranks"
-        if self.order[:2] == other.order[:2] and self.rank != Rank.FREQUENCY:
-            return (
-                f"both rest on {self}, and a frequency of {self.frequency} {verb} "
-                f"a frequency of {other.frequency}"
-            )
-        return f"{self} {verb} {other}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,9 +55,27 @@ class Item:
     proposal: int = 0  # the items of one list share it
 
 
-def read_claim(authority: str | None, evidence: Any, frequency: Any) -> Claim:
-    """`evidence` is a string, a map of `type` and `count`, or a list of either."""
-    ranks = [AUTHORITIES.get(authority or "", Rank.FREQUENCY)]
+def read_priority(value: str) -> str | None:
+    return _PRIORITY_OF.get(normalize("NFKC", value).strip(" .").lower())
+
+
+def split_priority(text: str) -> tuple[str, str | None]:
+    """Split `Add tests (high)` into its text and its priority."""
+    first, newline, rest = text.partition("\n")
+    suffix = _SUFFIX.search(first[-40:])  # only the end, or long runs of spaces are slow
+    if not suffix or len(suffix[0]) == len(first):
+        return text, None
+    return first[: -len(suffix[0])] + newline + rest, read_priority(suffix[1])
+
+
+def with_priority(text: str, priority: str | None) -> str:
+    first, newline, rest = text.partition("\n")
+    return f"{first} ({priority}){newline}{rest}" if priority else text
+
+
+def read_claim(authority: str, evidence: Any, frequency: Any) -> Claim:
+    """Parse a claim. `evidence` is a string, a map of `type` and `count`, or a list of either."""
+    ranks = [AUTHORITIES.get(authority, Rank.FREQUENCY)]
     occurrences = 0
     for piece in evidence if isinstance(evidence, list) else [evidence]:
         kind = piece.get("type") if isinstance(piece, dict) else piece

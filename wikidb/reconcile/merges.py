@@ -1,5 +1,6 @@
 """What becomes of each group of duplicates."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from wikidb.reconcile.entries import Entry
@@ -22,16 +23,14 @@ def settle_merges(groups: Groups, decisions: Decisions) -> list[Merge]:
     repeated.sort(key=lambda group: len(group.members) < 2)
     merges = []
     for number, group in enumerate(repeated, 1):
-        entries = list(group.entries)
-        issue = Issue(f"merge-{number:03}", sides_of(entries), *_explain(group))
-        merges.append(Merge(issue, group, entries, group.written))
+        issue = Issue(f"merge-{number:03}", sides_of(group.entries), *_explain(group))
+        merges.append(Merge(issue, group, group.entries, group.written))
     undecided = [merge for merge in merges if not _follow_decision(merge, groups, decisions)]
     taken = {group.replaces for group in groups.all()}
     refinements = [merge for merge in undecided if merge.group.refines and merge.group.is_new]
     for merge in sorted(refinements, key=lambda merge: not _may_swap(merge.group)):
         group = merge.group
-        if group.refines is None:
-            continue
+        assert group.refines is not None
         if group.refines in taken or groups.of(group.refines).state == "dropped":
             group.refines = None  # that line is going, so this is simply new
         elif _may_swap(group) and not group.replaces:
@@ -43,14 +42,14 @@ def settle_merges(groups: Groups, decisions: Decisions) -> list[Merge]:
 
 
 def join_overlapping_lists(groups: Groups, merges: list[Merge]) -> None:
-    """Lists that share a rule become one, under the section of the first."""
+    """Join the lists that share a rule, under the section of the first."""
     first_of: dict[int, Entry] = {}  # by proposal
     leader: dict[int, int] = {}
-    sizes: dict[int, int] = {}
+    sizes = Counter[int]()
     for entry in sorted((m for g in groups.all() for m in g.members), key=lambda m: m.order):
         if entry.item and entry.item.section and not entry.item.subsection:
             first_of.setdefault(entry.item.proposal, entry)
-            sizes[entry.item.proposal] = sizes.get(entry.item.proposal, 0) + 1
+            sizes[entry.item.proposal] += 1
 
     def lead(proposal: int) -> int:
         while proposal in leader:
@@ -59,7 +58,7 @@ def join_overlapping_lists(groups: Groups, merges: list[Merge]) -> None:
 
     for merge in merges:
         items = [entry.item for entry in merge.entries if entry.item and not entry.may_swap]
-        lists = sorted({lead(item.proposal) for item in items if sizes.get(item.proposal, 0) > 1})
+        lists = sorted({lead(item.proposal) for item in items if sizes[item.proposal] > 1})
         for other in () if merge.is_undone else lists[1:]:
             first, second = first_of[lists[0]], first_of[other]
             if (first.path, first.is_under_ban) == (second.path, second.is_under_ban):
@@ -93,7 +92,7 @@ def _may_swap(group: Group) -> bool:
 
 
 def _withhold(merge: Merge, place: str) -> None:
-    """Adding it would leave a duplicate, and swapping the line was not asked for."""
+    """Withhold an item that would duplicate a line which it was not asked to replace."""
     choice = merge.entries.index(merge.group.keeper)
     merge.issue.status = "open"
     merge.issue.reasoning += (
@@ -113,7 +112,8 @@ def _follow_decision(merge: Merge, groups: Groups, decisions: Decisions) -> bool
         merge.is_undone = True
         groups.split(group)
         for entry in merge.entries:
-            if entry.item and (copy := _written_copy(entry)):
+            copies = (e for e in entry.related("exact") if not e.item and e.text == entry.text)
+            if entry.item and (copy := next(copies, None)):
                 groups.of(entry).set_state("dropped", f"It is already written in {copy.place}.")
     elif not kept:
         for each in (group, groups.of(written) if written else group):
@@ -123,11 +123,6 @@ def _follow_decision(merge: Merge, groups: Groups, decisions: Decisions) -> bool
         if written and group.keeper is not written:
             _take_place_of(written, group, groups, issue)
     return True
-
-
-def _written_copy(entry: Entry) -> Entry | None:
-    copies = (other for other in entry.related("exact") if other.item is None)
-    return next((copy for copy in copies if copy.text == entry.text), None)
 
 
 def _take_place_of(written: Entry, group: Group, groups: Groups, issue: Issue) -> None:

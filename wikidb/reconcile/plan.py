@@ -1,7 +1,6 @@
 """From items to one change: compare, merge, settle, draft and verify. Nothing is written."""
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations_with_replacement
 
 from wikidb.config.patterns import Globs
@@ -19,7 +18,6 @@ from wikidb.reconcile.items import Item
 from wikidb.reconcile.merges import Merge, join_overlapping_lists, settle_merges
 from wikidb.reconcile.reviews import replace_sections, require_allow_delete, review_pairs
 from wikidb.reconcile.similarity.matcher import Matcher
-from wikidb.reconcile.similarity.verdict import Wording
 from wikidb.reconcile.verify import Verification, sentence_pairs, verify
 
 
@@ -46,7 +44,7 @@ def make_plan(
     proposed = compare_all(items, documents, matcher)
     groups = Groups(proposed, documents.house_rules)
     disputes = Conflicts(groups, documents.house_rules, decisions, allow_delete)
-    conflicts = disputes.settle(partial(find_support, index, matcher))
+    conflicts = disputes.settle(_official_support(index, matcher, disputes.disputed))
     merges = settle_merges(groups, decisions)
     join_overlapping_lists(groups, merges)
     reviews, stale = replace_sections(groups, documents, decisions, allow_delete)
@@ -56,17 +54,17 @@ def make_plan(
         if group.is_written and group.state == "dropped":
             require_allow_delete(allow_delete, group.keeper.place)
     drafts = make_drafts(groups.all(), documents, stale, matcher)
-    if complaint := decisions.unknown():
+    if message := decisions.unknown_id_message():
         if drafts:
-            raise WikidbError(complaint)
-        index.warn(complaint)  # it may have been carried out by an earlier apply
-    apart += [[e for group in subject for e in group.entries] for subject in disputes.tolerated]
+            raise WikidbError(message)
+        index.warn(message)  # it may have been carried out by an earlier apply
+    apart += [[e for group in subject for e in group.entries] for subject in disputes.kept_together]
     verification = verify(drafts, index, documents, matcher, _kept_together(groups, apart))
     return Plan(documents, proposed, groups, merges, conflicts, reviews, drafts, verification)
 
 
 def _kept_together(groups: Groups, apart: list[list[Entry]]) -> set[frozenset[object]]:
-    """The sentences of one item, of a pair for review, or of a pair that a decision keeps."""
+    """Return the sentence pairs kept on purpose: in one item, for review, or by a decision."""
     pairs = [pair for entries in apart for pair in combinations_with_replacement(entries, 2)]
     for group in groups.all():
         keeper = group.keeper
@@ -80,12 +78,12 @@ def _kept_together(groups: Groups, apart: list[list[Entry]]) -> set[frozenset[ob
     return {both for a, b in pairs for both in sentence_pairs(a, b)}
 
 
-def find_support(index: Index, matcher: Matcher, entries: list[Entry]) -> dict[Entry, str]:
-    """For each entry, the first official passage that says all that it does."""
+def _official_support(index: Index, matcher: Matcher, entries: list[Entry]) -> dict[Entry, str]:
+    """Map each entry to the first official passage that covers it."""
     if not entries or not index.settings.reconcile.official:
         return {}
     official = Globs(index.settings.reconcile.official, "reconcile.official")
-    wordings: list[Wording] = [entry.wording for entry in entries]
+    wordings = [entry.wording for entry in entries]
     places = [""] * len(entries)
     for path in filter(official.matches, index.column("select path from notes order by path")):
         for passage in Outline(parse_note(index.read_text(path))).passages:

@@ -45,7 +45,7 @@ def report(plan: Plan) -> dict[str, Any]:
             for issue in listed
         ],
         "items": [
-            _source(entry) | _fate(entry, plan, merge_ids.get(entry), listed_ids)
+            _source(entry) | _outcome(entry, plan, merge_ids.get(entry), listed_ids)
             for entry in plan.proposed
         ],
         "verification": [check._asdict() for check in plan.verification],
@@ -58,9 +58,8 @@ def _sides(issue: Issue) -> list[dict[str, str]]:
 
 
 def _source(entry: Entry) -> dict[str, str]:
-    if entry.passage:
-        return {"agent": entry.agent, "item_id": f"line {entry.passage.start + 1}"}
-    return {"agent": entry.agent, "item_id": entry.label}
+    item_id = f"line {entry.passage.start + 1}" if entry.passage else entry.label
+    return {"agent": entry.agent, "item_id": item_id}
 
 
 def _merged_item(merge: Merge) -> dict[str, Any]:
@@ -79,7 +78,7 @@ def _merged_item(merge: Merge) -> dict[str, Any]:
     }
 
 
-def _fate(entry: Entry, plan: Plan, merge_id: str | None, listed: set[str]) -> dict[str, str]:
+def _outcome(entry: Entry, plan: Plan, merge_id: str | None, listed: set[str]) -> dict[str, str]:
     group = plan.groups.of(entry)
     keeper = group.keeper
     outcome: str

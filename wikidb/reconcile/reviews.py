@@ -9,23 +9,23 @@ from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group, Groups, State
 from wikidb.reconcile.issues import Decisions, Issue, review_id, sides_of
+from wikidb.reconcile.placing import find_section, own_blocks
 from wikidb.reconcile.similarity.verdict import DUPLICATES, Verdict
-from wikidb.reconcile.style import find_section, own_blocks
 
-# More than this for one item is noise: the closest ones tell a reader enough.
+# More than this for one item is noise: the closest ones are enough.
 _MOST_PER_ITEM = 2
 
 
 def review_pairs(groups: Groups, decisions: Decisions, apart: list[list[Entry]]) -> list[Issue]:
-    """Both of an unsure pair are kept. `apart` are entries that a decision has already parted."""
-    parted = {entry: number for number, entries in enumerate(apart) for entry in entries}
-    going = {group.replaces for group in groups.all() if group.is_new}
+    """List the unsure pairs, of which both are kept. Skip those that a decision keeps `apart`."""
+    kept_apart = {entry: entries for entries in apart for entry in entries}
+    replaced = {group.replaces for group in groups.all() if group.is_new}
     pairs: dict[tuple[Group, Group], Verdict] = {}
     for group in groups.all():
         if group.members and group.state == "stands":
-            for other, verdict in _closest(group, groups, going):
+            for other, verdict in _closest(group, groups, replaced):
                 first, second = sorted((group, other), key=lambda g: g.order)
-                if parted.get(first.keeper, -1) != parted.get(second.keeper, -2):
+                if second.keeper not in kept_apart.get(first.keeper, ()):
                     pairs.setdefault((first, second), verdict)
     issues = []
     for pair, verdict in pairs.items():
@@ -52,11 +52,11 @@ def review_pairs(groups: Groups, decisions: Decisions, apart: list[list[Entry]])
 
 
 def _closest(
-    group: Group, groups: Groups, going: set[Entry | None]
+    group: Group, groups: Groups, replaced: set[Entry | None]
 ) -> Iterator[tuple[Group, Verdict]]:
-    speaker = group.members[0] if group.is_written else group.keeper
+    compared = group.members[0] if group.is_written else group.keeper
     related = sorted(
-        speaker.related("unsure", *DUPLICATES).items(),
+        compared.related("unsure", *DUPLICATES).items(),
         key=lambda pair: (-pair[1].similarity, pair[0].text),
     )
     seen = {group}
@@ -64,7 +64,7 @@ def _closest(
         if len(seen) > _MOST_PER_ITEM and verdict.relation == "unsure":
             continue
         other = groups.of(entry)
-        if other not in seen and other.state == "stands" and entry not in going:
+        if other not in seen and other.state == "stands" and entry not in replaced:
             seen.add(other)
             yield other, verdict
 
@@ -72,7 +72,7 @@ def _closest(
 def replace_sections(
     groups: Groups, documents: Documents, decisions: Decisions, allow_delete: bool
 ) -> tuple[list[Issue], dict[str, set[int]]]:
-    """For each `action: replace`, the lines of its section that no item says again."""
+    """Return the issues of `action: replace`, and the lines to remove, which no item repeats."""
     requests: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     wanted: dict[str, set[int]] = defaultdict(set)
     for group in groups.all():
@@ -98,15 +98,14 @@ def replace_sections(
         )
         issue = Issue(review_id(old, new), [(path, old), (members[0].agent, new)], reasoning, 0.0)
         kept = decisions.kept(issue)
-        is_contested = any(group.state != "stands" for group in own)
         has_won = _has_won_a_conflict(path, stale, groups)
-        is_contested |= has_won
+        is_contested = has_won or any(group.state != "stands" for group in own)
         if kept is None and (is_contested or not allow_delete):
             issue.status = "blocking"
             if allow_delete and has_won:
                 issue.reasoning = f"'{section}' is not replaced while an item loses to its text."
             elif allow_delete:
-                issue.reasoning = f"'{section}' is not replaced while part of the new text is out."
+                issue.reasoning = f"'{section}' is not replaced while a new item is held back."
             _set_new(own, "withheld", f"It would replace written text; see {issue.id}.")
         elif kept is not None and 1 not in kept:
             _set_new(own, "dropped", f"It was not chosen in {issue.id}.")
@@ -125,7 +124,7 @@ def require_allow_delete(allow_delete: bool, place: str) -> None:
 
 
 def _has_won_a_conflict(path: str, lines: list[int], groups: Groups) -> bool:
-    """With the winner removed, a second apply would add the loser."""
+    """Return whether a line beat an item. If it were removed, a second apply would add the item."""
     losers = (m for group in groups.all() if group.state == "dropped" for m in group.members)
     return any(
         rival.path == path and rival.passage and rival.passage.start in lines

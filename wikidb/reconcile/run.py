@@ -70,7 +70,7 @@ class Result:
 def reconcile(
     index: Index, sources: Sequence[Source | str | Path], options: Options | None = None
 ) -> Result:
-    """Each source is a file's path, `-` for standard input, or the proposals' own text."""
+    """Plan a change, and apply it if asked. A source is a path, `-` for stdin, or a `Source`."""
     options = options or Options()
     if not 0 < options.threshold <= 1:
         raise WikidbError(f"The threshold is {options.threshold}. Give one above 0 and up to 1.")
@@ -90,20 +90,18 @@ def reconcile(
 
     def preview() -> Result:
         plan = make_plan(index, items, matcher, decisions, options.allow_delete)
-        withhold_if_repeated(index.files, plan, request, warn)
+        _withhold_if_repeated(index.files, plan, request, warn)
         return Result(index.root, plan)
 
     if not options.apply:
         return preview()
     with editing(index.files, warn):
         result = preview()
-        if result.changes and not result.failures:
+        if (changes := result.changes) and not result.failures:
             as_read = result.plan.as_read
-            mark = fingerprint(request, as_read | {c.path: c.after for c in result.changes})
+            mark = _fingerprint(request, as_read | {c.path: c.after for c in changes})
             names = [Path(source.name).name for source in texts]
-            result.record = apply_changes(
-                index.files, ChangeSet(result.changes), names, as_read, mark
-            )
+            result.record = apply_changes(index.files, ChangeSet(changes), names, as_read, mark)
         return result
 
 
@@ -117,11 +115,11 @@ def _matcher(index: Index, options: Options) -> Matcher:
     return Matcher(lexicon, options.threshold, Entailment(options.model))
 
 
-def fingerprint(request: object, files: Mapping[str, bytes | None]) -> str:
+def _fingerprint(request: object, files: Mapping[str, bytes | None]) -> str:
     return hashlib.sha256(ascii((request, sorted(files.items()))).encode()).hexdigest()
 
 
-def withhold_if_repeated(files: FileSource, plan: Plan, request: object, warn: Warn) -> None:
+def _withhold_if_repeated(files: FileSource, plan: Plan, request: object, warn: Warn) -> None:
     """Empty the plan if the last apply had this request, and its files are as it left them.
 
     An apply settles issues, so the same decisions would now fall on others, and remove other lines.
@@ -131,7 +129,7 @@ def withhold_if_repeated(files: FileSource, plan: Plan, request: object, warn: W
         last = read_record(files, history_path(files, ids[-1])) if ids else None
     except WikidbError:
         return  # a damaged history is for `undo` to report
-    if last is None or last.fingerprint != fingerprint(request, plan.as_read):
+    if last is None or last.fingerprint != _fingerprint(request, plan.as_read):
         return
     reason = f"Apply {last.id} has already carried out this input, so nothing more is changed."
     warn(f"{reason} To go further, give only the items that are left.")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -21,18 +22,23 @@ TEXT_KEYS = ("content", "task", "pattern", "rules")
 _OPENS_WITH_KEY = re.compile(r"(?:(?:#.*|---)?\n)*[\w-]+:(?:\s|$)")
 _ITEM_KEY = re.compile(rf"^[ \t-]*\{{?(?:{'|'.join(TEXT_KEYS)}):\s", re.MULTILINE)
 _ONLY_MARKDOWN = re.compile(r"^(?:```|~~~|[*+] |\d+\. )", re.MULTILINE)
+_MOST_VALUES = 1_000_000  # aliases can multiply a small file without end
+_NULLS = ("", "~", "null", "Null", "NULL")
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_TRAILING_HASH = re.compile(r"[ \t]+#(\S)")
 
 
 class Source(NamedTuple):
-    """Proposals as text. The extension of `name`, if it has one, tells their format."""
+    """Proposals as text. The extension of `name`, if it has one, gives their format."""
 
     name: str
     text: str
 
-    @property
-    def agent(self) -> str:
-        """The source of items that stand under no key."""
-        return PurePath(self.name).stem
+
+class Line(dict[str, Any]):
+    """`- Note: back up first`: a map to YAML, and maybe a sentence to its author."""
+
+    text = ""
 
 
 def read_sources(sources: Sequence[Source | str | Path], encoding: str | None) -> list[Source]:
@@ -40,7 +46,7 @@ def read_sources(sources: Sequence[Source | str | Path], encoding: str | None) -
         raise WikidbError(
             "There is nothing to reconcile. Name a file of proposals, or - for stdin."
         )
-    # A file that two globs match is still one voice.
+    # A file that two globs match is read once.
     once = {n if isinstance(s, Source) else os.path.abspath(s): s for n, s in enumerate(sources)}
     return [s if isinstance(s, Source) else read_source(s, encoding) for s in once.values()]
 
@@ -51,7 +57,7 @@ def read_source(path: str | Path, encoding: str | None = None) -> Source:
 
 
 def load_documents(source: Source, warn: Warn) -> list[Any]:
-    """The data that a source holds. Markdown's bullets come as lists under their headings."""
+    """Parse a source. Markdown bullets become lists under their headings."""
     text = decode_named(source.text.encode(errors="replace"), source.name)
     form = _format(source.name, text)
     if form == "markdown":
@@ -60,14 +66,14 @@ def load_documents(source: Source, warn: Warn) -> list[Any]:
 
 
 def load_data(text: str, name: str, warn: Warn, is_json: bool) -> list[Any]:
-    """JSON that fails may still be YAML: `{a: [b]}`, or a list with a trailing comma."""
+    """Parse JSON or YAML. Invalid JSON may still be YAML: `{a: [b]}`, or a trailing comma."""
     if not is_json:
-        return load_yaml(text, name, warn)
+        return _load_yaml(text, name, warn)
     try:
-        return [load_json(text, name)]
+        return [_load_json(text, name)]
     except WikidbError as error:
         try:
-            documents = load_yaml(text, name, warn)
+            documents = _load_yaml(text, name, warn)
         except WikidbError:
             raise error from None
         if not all(isinstance(data, dict | list) and type(data) is not Line for data in documents):
@@ -110,27 +116,16 @@ def _from_markdown(text: str, name: str, warn: Warn) -> list[Any]:
 
 
 def _holds_data(language: str, lines: list[str], blocks: int) -> bool:
-    """A fence that names no language counts if it is all that there is."""
+    """Return whether a fence is YAML or JSON, or has no language and is the only block."""
     is_alone = not language and blocks == 1 and lines[0].startswith("```")
     return is_alone or language in ("yaml", "yml", "json")
 
 
-_MOST_VALUES = 1_000_000  # aliases can multiply a small file without end
-_NULLS = ("", "~", "null", "Null", "NULL")
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_TRAILING_HASH = re.compile(r"[ \t]+#(\S)")
-
-
-class Line(dict[str, Any]):
-    """`- Note: back up first`: a map to YAML, and maybe a sentence to its author."""
-
-    text = ""
-
-
-def load_json(text: str, name: str) -> Any:
+def _load_json(text: str, name: str) -> Any:
     try:
+        as_map = partial(_as_map, name=name)
         data = json.loads(
-            text, object_pairs_hook=lambda pairs: _as_map(pairs, name), **_NUMBERS_AS_TEXT
+            text, object_pairs_hook=as_map, parse_int=str, parse_float=str, parse_constant=str
         )
         _require_text(json.dumps(data, ensure_ascii=False).replace("\\u0000", "\0"), name)
     except json.JSONDecodeError as error:
@@ -140,11 +135,8 @@ def load_json(text: str, name: str) -> Any:
     return data
 
 
-_NUMBERS_AS_TEXT: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_constant": str}
-
-
-def load_yaml(text: str, name: str, warn: Warn) -> list[Any]:
-    """Each document of a YAML stream."""
+def _load_yaml(text: str, name: str, warn: Warn) -> list[Any]:
+    """Parse each document of a YAML stream."""
     reader = _NodeReader(text, name, warn)
     try:
         # The loader in Python: the one in C crashes on deep nesting, and rejects `[what?]`.
@@ -158,7 +150,7 @@ def load_yaml(text: str, name: str, warn: Warn) -> list[Any]:
         line = text.count("\n", 0, error.position) + 1
         raise _unparsable(name, "YAML", "it holds a control character", line) from None
     except (ValueError, OverflowError):
-        raise _unparsable(name, "YAML", "it holds an escape that is no character") from None
+        raise _unparsable(name, "YAML", "it holds an escape that is not a character") from None
     except RecursionError:
         raise _unparsable(name, "YAML", "it nests too deeply") from None
 
@@ -208,7 +200,7 @@ class _NodeReader:
 
 
 def _as_map(pairs: Iterable[tuple[str, Any]], name: str) -> dict[str, Any]:
-    """Files are often joined with `cat`, so the lists of a repeated key are joined too."""
+    """Build a map. Files are often joined with `cat`, so join the lists of a repeated key."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if found.get(key) is None:

@@ -1,5 +1,6 @@
 """The five things that must hold before a write, judged on the edited text itself."""
 
+import os
 import posixpath
 import re
 from collections import Counter
@@ -17,14 +18,15 @@ from wikidb.markdown.parse import parse_note
 from wikidb.markdown.syntax import LINE_PREFIX
 from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.drafts import Draft
-from wikidb.reconcile.entries import Entry, bears_on, written_entries
+from wikidb.reconcile.entries import Entry, is_relevant, written_entries
+from wikidb.reconcile.placing import bullet_markers
 from wikidb.reconcile.similarity.matcher import Matcher
 from wikidb.reconcile.similarity.verdict import DUPLICATES
 from wikidb.text import nfc
 
 _FENCE = re.compile(rf"{LINE_PREFIX}(`{{3,}}|~{{3,}})")
 _LINE_END = re.compile(rb"\r\n|\r|\n")
-_MOST_FAULTS_SHOWN = 10
+_MOST_PROBLEMS_SHOWN = 10
 
 
 class Verification(NamedTuple):
@@ -40,10 +42,10 @@ def verify(
     matcher: Matcher,
     kept: set[frozenset[object]],
 ) -> list[Verification]:
-    """`kept` holds the pairs of sentences that were knowingly kept side by side."""
-    duplicates, conflicts = _clashes(drafts, documents, matcher, kept)
-    style = (fault for draft in drafts for fault in _style_faults(draft))
-    markdown = (fault for draft in drafts for fault in _markdown_faults(draft))
+    """Check the drafts. `kept` holds the pairs of sentences that are kept together on purpose."""
+    duplicates, conflicts = _duplicates_and_conflicts(drafts, documents, matcher, kept)
+    style = (problem for draft in drafts for problem in _style_problems(draft))
+    markdown = (problem for draft in drafts for problem in _markdown_problems(draft))
     return [
         _outcome("no_duplicates", duplicates, "The change adds no duplicate."),
         _outcome("no_conflicts", conflicts, "The change adds no conflict."),
@@ -53,14 +55,14 @@ def verify(
     ]
 
 
-def _outcome(name: str, faults: Iterable[str], if_none: str) -> Verification:
-    found = list(dict.fromkeys(faults))
-    if len(found) > _MOST_FAULTS_SHOWN:
-        found[_MOST_FAULTS_SHOWN:] = [f"and {len(found) - _MOST_FAULTS_SHOWN} more"]
+def _outcome(name: str, problems: Iterable[str], if_none: str) -> Verification:
+    found = list(dict.fromkeys(problems))
+    if len(found) > _MOST_PROBLEMS_SHOWN:
+        found[_MOST_PROBLEMS_SHOWN:] = [f"and {len(found) - _MOST_PROBLEMS_SHOWN} more"]
     return Verification(name, not found, "; ".join(found) + "." if found else if_none)
 
 
-def _clashes(
+def _duplicates_and_conflicts(
     drafts: list[Draft], documents: Documents, matcher: Matcher, kept: set[frozenset[object]]
 ) -> tuple[list[str], list[str]]:
     by_path = {draft.after.path: draft for draft in drafts}
@@ -69,18 +71,18 @@ def _clashes(
     for path, document in documents.read.items() if drafts else ():
         draft = by_path.get(path)
         for entry in written_entries(draft.after if draft else document, matcher, False):
-            passage = entry.passage
-            is_added = draft and passage and draft.is_added[passage.start]
-            if is_added and passage and passage.kind == "heading":
+            assert entry.passage is not None
+            is_added = draft and draft.is_added[entry.passage.start]
+            if is_added and entry.passage.kind == "heading":
                 continue  # it may be only the name of a section
-            entry.sight = {path, *documents.house_rules}
+            entry.compared_files = {path, *documents.house_rules}
             (added if is_added else old).append(entry)
     entries = added + old
     duplicates, conflicts = [], []
     pairs = matcher.relate([entry.wording for entry in entries], len(added), sure_only=True)
     for (i, j), verdict in pairs.items():
         a, b = entries[i], entries[j]
-        if not bears_on(a, b, verdict) or kept.issuperset(sentence_pairs(a, b)):
+        if not is_relevant(a, b, verdict) or kept.issuperset(sentence_pairs(a, b)):
             continue
         if verdict.relation in DUPLICATES:
             duplicates.append(f"'{a.text}' would repeat '{b.text}' in {b.path}")
@@ -93,10 +95,9 @@ def sentence_pairs(a: Entry, b: Entry) -> Iterator[frozenset[object]]:
     return (frozenset((x, y)) for x in a.wording.statements for y in b.wording.statements)
 
 
-def _style_faults(draft: Draft) -> Iterator[str]:
+def _style_problems(draft: Draft) -> Iterator[str]:
     outline, path, is_added = draft.after.outline, draft.after.path, draft.is_added
-    bullets = [start for block in outline.blocks for start, _ in block.bullets]
-    markers = {n: m for n in bullets if (m := outline.lines[n].lstrip()[0]) in "-*+"}
+    markers = bullet_markers(outline)
     usual = {marker for line, marker in markers.items() if not is_added[line]}
     for line, marker in markers.items():
         if usual and is_added[line] and marker not in usual:
@@ -109,7 +110,7 @@ def _style_faults(draft: Draft) -> Iterator[str]:
         yield f"{path} would have mixed line ends"
 
 
-def _markdown_faults(draft: Draft) -> Iterator[str]:
+def _markdown_problems(draft: Draft) -> Iterator[str]:
     outline, path, is_added = draft.after.outline, draft.after.path, draft.is_added
     for start, end in outline.code:
         if is_added[start] and not _is_closed(outline.lines[start:end]):
@@ -134,7 +135,7 @@ def _is_closed(lines: list[str]) -> bool:
 
 
 def _ends_open(text: str) -> bool:
-    """Whether whatever came next would be hidden."""
+    """Return whether whatever came next would be hidden."""
     passages = Outline(parse_note(f"{text}\n\nnext\n")).passages
     return not passages or passages[-1].start <= text.count("\n")
 
@@ -148,17 +149,14 @@ def _new_broken_links(index: Index, drafts: list[Draft]) -> Iterator[str]:
         old = draft.before.document.links if draft.removed else []
         carried = {(link.target, link.anchor) for link in old if link.line - 1 in draft.removed}
         for link in notes[path].links:
-            is_new = draft.is_added[link.line - 1] and (link.target, link.anchor) not in carried
-            if (
-                is_new
-                and not link.commented
-                and not _leads_somewhere(link, path, index, resolver, notes)
-            ):
+            if link.commented or (link.target, link.anchor) in carried:
+                continue
+            if draft.is_added[link.line - 1] and not _resolves(link, path, index, resolver, notes):
                 name = link.target + (f"#{link.anchor}" if link.anchor else "")
                 yield f"{path} would link to '{name}', which does not exist"
 
 
-def _leads_somewhere(
+def _resolves(
     link: Link, source: str, index: Index, resolver: Resolver, drafted: dict[str, Document]
 ) -> bool:
     folder = posixpath.dirname(source)
@@ -167,7 +165,8 @@ def _leads_somewhere(
         # The index knows nothing of hidden and excluded folders, nor of what is outside the vault.
         path = path_from(folder, link.target)
         is_outside = is_outside_index(link.target, folder) and not index.files.contains(path)
-        is_there = index.files.exists(path) or index.files.exists(path + NOTE_EXTENSION)
+        # Not `files.exists`, which counts a dangling symlink.
+        is_there = any(os.path.exists(index.root / p) for p in (path, path + NOTE_EXTENSION))
         return "\0" not in path and (is_outside or is_there)
     if not link.anchor or not is_note(path):
         return True

@@ -10,6 +10,8 @@ from wikidb.reconcile.similarity.statement import Statement
 from wikidb.reconcile.similarity.words import Word, is_adverb
 
 _OTHER_ANSWER = "another answer"
+_OTHER_VALUE = "another value"
+_OPPOSITE = "an opposite"
 _USING = ("use", "사용", "쓰다")
 _PLACES = ("in", "as", "to", "with")
 
@@ -25,7 +27,7 @@ class Opposition(NamedTuple):
 
 
 def oppositions(pair: Pair) -> list[Opposition]:
-    """The words of one side that rule out a word of the other."""
+    """Return the words of one side that rule out a word of the other."""
     found: list[Opposition] = []
     others = [*pair.extra, *pair.long.light_verbs]
     for word in (*pair.missing, *pair.short.light_verbs):
@@ -39,37 +41,8 @@ def oppositions(pair: Pair) -> list[Opposition]:
     return found
 
 
-def _assigns_otherwise(pair: Pair) -> bool:
-    """Set it to X or to Y, store it in X or in Y: all that differs fills one slot."""
-    words = [*pair.missing, *pair.extra]
-    role = words[0].role
-    if len(pair.extra) > 2 or any(
-        w.role != role or w.kind != "content" or w.is_verb for w in words
-    ):
-        return False
-    if any(a.role == role and pair.missing[-1].head != a.stem for a, _ in pair.shared):
-        return False
-    return all(
-        any(role in pair.lexicon.slots.get(verb.stem, ()) for verb in side.verbs)
-        for side in (pair.short, pair.long)
-    )
-
-
-def _names_two_products(pair: Pair) -> bool:
-    """Use X for it, use Y for it; unless the lists know X and Y to be of different sorts."""
-    if len(pair.extra) != 1:
-        return False
-    a, b = pair.missing[0], pair.extra[0]
-    has_purpose = any(
-        x.role == y.role != a.role and x.role in ("for", "topic") for x, y in pair.shared
-    )
-    are_known = a.stem in pair.lexicon.choices and b.stem in pair.lexicon.choices
-    are_products = all(word.is_product and not word.head for word in (a, b))
-    return are_products and a.role == b.role and has_purpose and not are_known and _both_use(pair)
-
-
 def conflict(pair: Pair, opposed: list[Opposition]) -> str | None:
-    """How the two contradict each other, if they clearly do."""
+    """Describe how the two contradict each other, if they clearly do."""
     if pair.swaps_roles() and not (pair.either_has("contrast") or pair.either_has("than")):
         return None
     if not pair.shared and not (len(pair.long.terms) == 1 and _both_use(pair)):
@@ -89,17 +62,45 @@ def conflict(pair: Pair, opposed: list[Opposition]) -> str | None:
     return negation if negation and _negates_the_same_act(pair) else None
 
 
+def _assigns_otherwise(pair: Pair) -> bool:
+    # Set it to X or to Y, store it in X or in Y: all that differs fills one slot.
+    words = [*pair.missing, *pair.extra]
+    role = words[0].role
+    fills_one_slot = all(w.role == role and w.kind == "content" and not w.is_verb for w in words)
+    if len(pair.extra) > 2 or not fills_one_slot:
+        return False
+    if any(a.role == role and pair.missing[-1].head != a.stem for a, _ in pair.shared):
+        return False
+    return all(
+        any(role in pair.lexicon.slots.get(verb.stem, ()) for verb in side.verbs)
+        for side in (pair.short, pair.long)
+    )
+
+
+def _names_two_products(pair: Pair) -> bool:
+    # Use X for it, use Y for it; unless the lists know X and Y to be of different sorts.
+    if len(pair.extra) != 1:
+        return False
+    a, b = pair.missing[0], pair.extra[0]
+    has_purpose = any(
+        x.role == y.role != a.role and x.role in ("for", "topic") for x, y in pair.shared
+    )
+    are_known = a.stem in pair.lexicon.choices and b.stem in pair.lexicon.choices
+    are_products = all(word.is_product and not word.head for word in (a, b))
+    return are_products and a.role == b.role and has_purpose and not are_known and _both_use(pair)
+
+
 def _opposition(pair: Pair, a: Word, b: Word) -> str | None:
     lexicon = pair.lexicon
     if a.kind == b.kind == "value":
-        return None if _lacks_only_unit(a, b) or _lacks_only_unit(b, a) else "another value"
+        return None if _lacks_only_unit(a, b) or _lacks_only_unit(b, a) else _OTHER_VALUE
     if a.stem == b.stem:
         return None
     periods = [lexicon.periods.get(word.stem, word.stem) for word in (a, b)]
     if "value" in (a.kind, b.kind) and all(p.endswith((" s", " months")) for p in periods):
-        return None if periods[0] == periods[1] else "another value"  # every 90 days, yearly
+        return None if periods[0] == periods[1] else _OTHER_VALUE  # every 90 days, yearly
     if lexicon.are_opposites(a.stem, b.stem):
-        return "an opposite"
+        return _OPPOSITE
     for sets in (lexicon.own_choices, lexicon.choices):
         if a.stem in sets and not sets[a.stem].isdisjoint(sets.get(b.stem, ())):
             return "another choice"
@@ -111,16 +112,16 @@ def _opposition(pair: Pair, a: Word, b: Word) -> str | None:
 
 
 def _lacks_only_unit(bare: Word, other: Word) -> bool:
-    """A limit of 80 may well be 80 characters."""
+    # A limit of 80 may well be 80 characters.
     return " " not in bare.stem and bare.stem in (other.stem.split()[0], other.form)
 
 
 def _is_keep_or_delete_after(opposed: list[Opposition]) -> bool:
-    """ "Keep for 90 days" and "delete after 30 days" differ in one thing only."""
-    opposed.sort(key=lambda point: point.kind)
+    # "Keep for 90 days" and "delete after 30 days" differ in one thing only.
+    opposed.sort(key=lambda point: point.kind != _OPPOSITE)
     verbs, values = opposed
     is_time = all(word.stem.endswith((" s", " months")) for word in (values.short, values.long))
-    return verbs.kind == "an opposite" and verbs.short.is_verb and verbs.long.is_verb and is_time
+    return verbs.kind == _OPPOSITE and verbs.short.is_verb and verbs.long.is_verb and is_time
 
 
 def _has_one_subject(pair: Pair, opposed: list[Opposition]) -> bool:
@@ -128,14 +129,10 @@ def _has_one_subject(pair: Pair, opposed: list[Opposition]) -> bool:
     if opposed and opposed[0].kind == _OTHER_ANSWER:
         return True
     # "After 30 days" and "for 90 days"; "ask before deleting" and "delete without asking".
-    order_is_idle = any(point.kind == "another value" for point in opposed)
-    order_is_idle |= pair.only_one_has("without") and not opposed
+    ignores_order = any(point.kind == _OTHER_VALUE for point in opposed)
+    ignores_order |= pair.only_one_has("without") and not opposed
     missing, extra = (
-        [
-            word
-            for word in words
-            if word.stem not in used and not (order_is_idle and word.kind == "order")
-        ]
+        [w for w in words if w.stem not in used and not (ignores_order and w.kind == "order")]
         for words in (pair.missing, pair.extra)
     )
     if opposed and missing and extra:
@@ -158,16 +155,13 @@ def _has_one_subject(pair: Pair, opposed: list[Opposition]) -> bool:
 
 
 def _negation(pair: Pair) -> str | None:
-    """None if the polarity is the same; '' if it differs, but not plainly."""
+    """Describe a difference in polarity. Return None if there is none, and '' if it is unclear."""
     short, long = pair.negated()
     if short == long:
         is_optional = pair.only_one_has("permit") and pair.only_one_has("strong")
         is_contrary = ("permit" in pair.short.kinds) != ("strong" in pair.short.kinds)
-        return (
-            "a duty that the other makes optional"
-            if is_optional and is_contrary and not short
-            else None
-        )
+        is_waived = is_optional and is_contrary and not short
+        return "a duty that the other makes optional" if is_waived else None
     differing = [(a, b) for a, b in pair.shared if a.is_negative != b.is_negative]
     if short & long or all(
         a.scope in ("condition", "reason") or b.scope == "reason" for a, b in differing
@@ -192,45 +186,34 @@ def _negates_the_same_act(pair: Pair) -> bool:
     is_narrower_ban = len(narrowing) > 2 or any(
         word.head in pair.short.terms or pair.long.has_relative_clause for word in narrowing
     )
-    return not is_narrower_ban and not (pair.light_verbs_differ() and not _either_uses(pair))
-
-
-def _uses(statement: Statement) -> bool:
-    return (not statement.verb and "hedge" in statement.kinds) or any(
-        v.stem in _USING for v in statement.light_verbs
-    )
-
-
-def _either_uses(pair: Pair) -> bool:
-    return any(verb.stem in _USING for side in (pair.short, pair.long) for verb in side.light_verbs)
+    uses = any(verb.stem in _USING for verb in (*pair.short.light_verbs, *pair.long.light_verbs))
+    return not is_narrower_ban and (uses or not pair.light_verbs_differ())
 
 
 def _both_use(pair: Pair) -> bool:
-    return _uses(pair.short) and _uses(pair.long)
+    return all(
+        (not side.verb and "hedge" in side.kinds) or any(v.stem in _USING for v in side.light_verbs)
+        for side in (pair.short, pair.long)
+    )
 
 
 def _rules_out(pair: Pair, point: Opposition) -> bool:
     a, b = point.short, point.long
     if a.is_negative != b.is_negative or ("condition" in (a.scope, b.scope) and a.kind != "order"):
         return False
-    if point.kind == "another value":
+    if point.kind == _OTHER_VALUE:
         return True
     if a.is_negative or pair.either_has("permit"):  # both can be forbidden, or allowed
         return False
     is_manner = is_adverb(a) or is_adverb(b)
-    if (
-        a.is_verb
-        or b.is_verb
-        or is_manner
-        or a.kind == "order"
-        or a.stem in pair.lexicon.own_choices
-    ):
+    is_action = a.is_verb or b.is_verb or a.kind == "order"
+    if is_action or is_manner or a.stem in pair.lexicon.own_choices:
         return True
     return _is_chosen(pair, pair.short, a) and _is_chosen(pair, pair.long, b)
 
 
 def _is_chosen(pair: Pair, statement: Statement, word: Word) -> bool:
-    """Whether the word is what the rule prescribes, rather than what the rule is about."""
+    """Return whether the word is what the rule prescribes, rather than what the rule is about."""
     if word.role in ("for", "of", "topic", "subject", "from"):
         return False
     verb = statement.verb

@@ -1,40 +1,30 @@
 """Reasons not to merge a pair that looks alike. A wrong merge loses a rule, so one is enough."""
 
-from collections.abc import Callable
-
 from wikidb.reconcile.similarity.pair import Pair, quoted
 from wikidb.reconcile.similarity.statement import Statement
 from wikidb.reconcile.similarity.words import Word
 
-Doubt = Callable[[Pair], str | None]
-
 
 def doubt_in_meaning(pair: Pair) -> str | None:
-    """A difference that no model may overrule."""
-    return _first(
-        pair,
-        _polarity,
-        _force,
-        _limits,
-        _direction,
-        _narrowed_ban,
-        _turning_words,
-        _scope,
-        _code_case,
-        _persons,
-        _judgement,
+    """Describe a difference that no model may overrule."""
+    return (
+        _polarity(pair)
+        or _force(pair)
+        or _limits(pair)
+        or _direction(pair)
+        or _narrowed_ban(pair)
+        or _turning_words(pair)
+        or _scope(pair)
+        or _code_case(pair)
+        or _persons(pair)
+        or _judgement(pair)
     )
 
 
 def doubt_in_wording(pair: Pair) -> str | None:
-    """A difference that the word lists cannot see through, and a model might."""
-    return _first(
-        pair, _own_words, _other_thing, _verbs, _double_negation, _word_order, _crossed_parts
-    )
-
-
-def _first(pair: Pair, *doubts: Doubt) -> str | None:
-    return next((reason for doubt in doubts if (reason := doubt(pair))), None)
+    """Describe a difference that the word lists cannot resolve, and a model might."""
+    checks = _own_words, _other_thing, _verbs, _double_negation, _word_order, _crossed_parts
+    return next(filter(None, (check(pair) for check in checks)), None)
 
 
 def _is_prohibition(statement: Statement) -> bool:
@@ -43,9 +33,8 @@ def _is_prohibition(statement: Statement) -> bool:
 
 def _polarity(pair: Pair) -> str | None:
     short, long = pair.negated()
-    if short != long or (
-        pair.missing and _is_prohibition(pair.short) != _is_prohibition(pair.long)
-    ):
+    only_one_bans = pair.missing and _is_prohibition(pair.short) != _is_prohibition(pair.long)
+    if short != long or only_one_bans:
         return "one is against something that the other is for"
     return None
 
@@ -129,7 +118,7 @@ def _persons(pair: Pair) -> str | None:
 
 
 def _judgement(pair: Pair) -> str | None:
-    """ "Using globals is a trap" holds every word of "use globals"."""
+    # "Using globals is a trap" holds every word of "use globals".
     if pair.long.is_judgement and not pair.short.is_judgement and pair.extra and not pair.missing:
         return f"the longer one passes a judgement ({quoted(pair.extra)})"
     return None
@@ -143,7 +132,7 @@ def _own_words(pair: Pair) -> str | None:
 
 
 def _other_thing(pair: Pair) -> str | None:
-    """The "docs generator" is not a kind of docs, as "API docs" are."""
+    # The "docs generator" is not a kind of docs, as "API docs" are.
     extra = {word.stem: word for word in pair.extra}
     for own, word in pair.shared:
         head = extra.get(word.head)
@@ -158,9 +147,7 @@ def _other_thing(pair: Pair) -> str | None:
             return f"one is about '{own.text}', the other about '{new_object.text}'"
     verb = pair.long.verb
     sources = [word for word in pair.extra if word.role == "from"]
-    if (
-        sources and verb and verb.stem in pair.lexicon.turning
-    ):  # remove it, or remove it from a list
+    if sources and verb and verb.stem in pair.lexicon.turning:  # remove it, or remove it from X
         return f"only one says from where ({quoted(sources)})"
     return None
 
@@ -191,7 +178,7 @@ def _verbs(pair: Pair) -> str | None:
 
 
 def _double_negation(pair: Pair) -> str | None:
-    """ "Never merge without a review" is "a review is required to merge", and little else."""
+    # "Never merge without a review" is "a review is required to merge", and little else.
     if not pair.only_one_has("without"):
         return None
     is_short = "without" in pair.short.kinds
@@ -206,7 +193,7 @@ def _double_negation(pair: Pair) -> str | None:
 
 
 def _word_order(pair: Pair) -> str | None:
-    """Words mirrored around another: "services call models" and "models call services"."""
+    # Words mirrored around another: "services call models" and "models call services".
     places = {stem: place for place, stem in enumerate(pair.long.terms)}
     steady = [(a, places[a.stem]) for a, b in pair.shared if a.role == b.role]
     if pair.short.is_korean:  # particles free the order of phrases, but not of a list or of values
@@ -219,19 +206,13 @@ def _word_order(pair: Pair) -> str | None:
         if max(order[:middle]) > order[middle] > min(order[middle + 1 :]):
             return "the same words come in another order"
     a, b = pair.short.verb, pair.long.verb
-    if (
-        a
-        and b
-        and a.stem != b.stem
-        and not pair.either_has("be")
-        and not pair.either_has("without")
-    ):
+    if a and b and a.stem != b.stem and not (pair.either_has("be") or pair.either_has("without")):
         return f"the verbs differ ({quoted([a, b])})"
     return None
 
 
 def _crossed_parts(pair: Pair) -> str | None:
-    """ "Tabs in Python" is not within "tabs in Go and spaces in Python"."""
+    # "Tabs in Python" is not within "tabs in Go and spaces in Python".
     touched = {word.segment for _, word in pair.shared if not word.is_verb}
     with_more = {word.segment for word in pair.extra}
     if len(touched & with_more) > len({word.segment for word, _ in pair.shared}):

@@ -6,17 +6,8 @@ from wikidb.reconcile.similarity.lexicon import Lexicon
 from wikidb.reconcile.similarity.words import BANS, CONTENT, Word, is_adverb
 
 _AUXILIARIES = {"should", "must", "shall", "may", "can", "cannot", "will", "do", "does", "have to"}
-_PREFERRING = {
-    "prefer",
-    "prefers",
-    "preferred",
-    "favor",
-    "favour",
-    "choose",
-    "pick",
-    "prioritize",
-    "use",
-}
+_FORMS_OF_PREFER = {"prefer", "prefers", "preferred", "favor", "favour"}
+_PREFERRING = _FORMS_OF_PREFER | {"choose", "pick", "prioritize", "use"}
 _FORMS_OF_USE = {"use", "uses", "used", "follow", "follows"}
 
 
@@ -48,7 +39,7 @@ def _clauses(words: list[Word], lexicon: Lexicon) -> Iterator[tuple[str, list[Wo
 
 
 def _opens_negated_relative(words: list[Word], position: int) -> bool:
-    """ "Delete files that are not tracked" is not against deleting."""
+    # "Delete files that are not tracked" is not against deleting.
     if words[position].form not in ("that", "which", "who") or position < 2:
         return False
     for word in words[position + 1 : position + 4]:
@@ -60,7 +51,7 @@ def _opens_negated_relative(words: list[Word], position: int) -> bool:
 def _ends_clause(
     mark: Word, clause: list[Word], scope: str, ahead: list[Word], lexicon: Lexicon
 ) -> bool:
-    """A comma or "and" may only go on with a list, which a negation covers to its end."""
+    # A comma or "and" may only go on with a list, which a negation covers to its end.
     if not ahead or not clause:
         return False
     following = ahead[0]
@@ -97,7 +88,7 @@ def _mark_roles(clause: list[Word], scope: str, lexicon: Lexicon) -> None:
 
 
 def _mark_verbs(clause: list[Word]) -> None:
-    """The verb opens an order, or follows an auxiliary. A ban anywhere else is only a word."""
+    """Mark the verb: it opens a command, or follows an auxiliary. A ban elsewhere is no verb."""
     start = 0
     if len(clause) > 2 and _is_plural(clause[0]):  # "Prices include tax"
         start = int(clause[1].kind == "exclude" or clause[1].form in ("include", "contain"))
@@ -134,11 +125,10 @@ def _is_plural(word: Word) -> bool:
 
 
 def _agrees(subject: Word, verb: Word) -> bool:
-    """Prices exclude tax; the price excludes tax."""
+    """Return whether the two agree in number: prices exclude tax; the price excludes tax."""
     is_present = not verb.form.endswith(("ed", "en", "off"))
-    return (
-        is_present and subject.form.endswith("s") != verb.form.endswith("s") and not subject.is_verb
-    )
+    has_one_s = subject.form.endswith("s") != verb.form.endswith("s")
+    return is_present and has_one_s and not subject.is_verb
 
 
 def _mark_polarity(clause: list[Word]) -> None:

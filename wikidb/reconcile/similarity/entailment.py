@@ -12,7 +12,7 @@ _BATCH = 32
 
 class Entailment:
     def __init__(self, name: str | None = None) -> None:
-        """`name` is a model on the Hugging Face Hub, or a folder that holds one."""
+        """Load a model from the Hugging Face Hub, or from a folder."""
         name = name or DEFAULT_MODEL
         try:
             self._torch = import_module("torch")
@@ -24,13 +24,12 @@ class Entailment:
             ) from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        loaders = transformers.AutoTokenizer, transformers.AutoModelForSequenceClassification
         try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False
+            self._tokenizer, self._model = (
+                loader.from_pretrained(name, trust_remote_code=False) for loader in loaders
             )
-            self._model = transformers.AutoModelForSequenceClassification.from_pretrained(
-                name, trust_remote_code=False
-            ).eval()
+            self._model.eval()
         except Exception as error:  # the hub, its HTTP client and the loaders each have their own
             problem = str(error).strip().partition("\n")[0].rstrip(".")
             raise WikidbError(
@@ -45,18 +44,18 @@ class Entailment:
             )
         self._column = labels["entailment"]
 
-    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """How surely each text of a pair entails the other.
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Score how surely each text of a pair entails the other.
 
         One way is not enough: to the model, "approve the budget" entails "review the budget".
         """
-        forth = self._entailment(list(pairs))
+        scores = self._entailment(list(pairs))
         # Most pairs fail at once, and need no second look.
-        hopeful = [n for n, score in enumerate(forth) if score > 0.5]
-        back = self._entailment([pairs[n][::-1] for n in hopeful])
-        for n, score in zip(hopeful, back, strict=True):
-            forth[n] = min(forth[n], score)
-        return forth
+        likely = [n for n, score in enumerate(scores) if score > 0.5]
+        back = self._entailment([pairs[n][::-1] for n in likely])
+        for n, score in zip(likely, back, strict=True):
+            scores[n] = min(scores[n], score)
+        return scores
 
     def _entailment(self, pairs: list[tuple[str, str]]) -> list[float]:
         scores: list[float] = []

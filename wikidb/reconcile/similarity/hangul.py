@@ -30,12 +30,9 @@ class Parts(NamedTuple):
 
 class Morphology:
     def __init__(
-        self,
-        particles: Mapping[str, str],
-        endings: Mapping[str, str],
-        known: Iterable[str],
+        self, particles: Mapping[str, str], endings: Mapping[str, str], known: Iterable[str]
     ) -> None:
-        """`known` words are never cut, and those that end in 다 are conjugated."""
+        """Build the tables. `known` words are never split, and those ending in 다 are verbs."""
         self._particles = sorted(particles.items(), key=lambda pair: -len(pair[0]))
         self._particle_roles = particles
         self._copulas = [ending for ending, kind in endings.items() if kind == "copula"]
@@ -51,7 +48,7 @@ class Morphology:
         self._helpers = dict(pair for verb in _HELPER_VERBS for pair in self._conjugate(verb))
 
     def suffix(self, text: str) -> Parts | None:
-        """The reading of what is attached to a foreign word or a number: API`를`, commit`한다`."""
+        """Parse what is attached to a foreign word or a number: API`를`, commit`한다`."""
         if text in self._helpers:
             return Parts("", (), self._helpers[text])
         if text == "다" or text in self._copulas:

@@ -67,13 +67,13 @@ def _mark_roles(clause: list[Word], scope: str) -> None:
 
 
 def _closes_own_phrase(word: Word, clause: list[Word]) -> bool:
-    """Whether a word closes a phrase of its own, and is not the object of the verb after it."""
+    """Return whether a word closes its own phrase, and is not the object of the next verb."""
     following = next((b for a, b in itertools.pairwise(clause) if a is word), None)
     return not (following and following.ending and "object" in word.particles)
 
 
 def _mark_verbs(clause: list[Word]) -> None:
-    """The verb is the last word of content. A ban anywhere else is only a word."""
+    """Mark the verb, which is the last content word. A ban elsewhere is no verb."""
     is_in_predicate = True
     for word in reversed(clause):
         if word.kind in BANS and not is_in_predicate:

@@ -15,6 +15,7 @@ from wikidb.reconcile.similarity.tokens import Token, plain, tokens
 Phrase = tuple[str, ...]
 Groups = Sequence[Sequence[str]]
 
+_LONGEST_WORD = 40
 _BRITISH_ISE = re.compile(r"(?<=...[lmnrt])is(?=(?:e[drs]?|ing|ations?)$)")
 _NEGATIVE_PREFIXES = ("un", "non", "dis", "de", "in", "im", "비", "미", "불", "무")
 
@@ -23,12 +24,12 @@ class Lexicon:
     def __init__(self, synonyms: Groups = (), exclusive: Groups = ()) -> None:
         self._stems = {word: word.removesuffix("s") for word in _listed("unstemmed")}
         self._stems["news"] = "news"
-        self._parts: dict[str, Parts] = {}
         grammar = _table("grammar")
         own_words = [word for group in (*synonyms, *exclusive) for word in group]
         self.morphology = Morphology(
             _table("particles"), _table("endings"), _korean_words([*grammar, *own_words])
         )
+        self._split = cache(self.morphology.split)
         self.roles = _table("roles")
         # Keyed by the words as written.
         self.grammar = {
@@ -47,7 +48,7 @@ class Lexicon:
         # Keyed by stems. Every other table holds the concepts that this one gives.
         self.concepts: dict[Phrase, str] = {}
         for group in (*_groups("synonyms"), *synonyms):
-            self._unite(group)
+            self._add_synonyms(group)
         self.light = self._memberships(_groups("light"))
         self.own_choices = self._memberships(exclusive)
         self.choices = self._memberships(_groups("choices"))
@@ -59,7 +60,7 @@ class Lexicon:
         for line in _lines("opposites"):
             left, right = (self._concepts(_items(side)) for side in line.split("|"))
             self._opposites |= {pair for a in left for b in right for pair in ((a, b), (b, a))}
-        self._all_rivals: dict[str, set[str]] = {}
+        self.rivals = cache(self._find_rivals)
         self._rivals: dict[str, set[str]] = defaultdict(set)
         for a, b in self._opposites:
             self._rivals[a].add(b)
@@ -82,20 +83,18 @@ class Lexicon:
 
     def stem(self, form: str) -> str:
         if form not in self._stems:
-            is_english = form.isascii() and form.isalpha() and len(form) < 40
+            is_english = form.isascii() and form.isalpha() and len(form) < _LONGEST_WORD
             self._stems[form] = _english_stem(form) if is_english else form
         return self._stems[form]
 
     def parts(self, token: Token) -> Parts:
-        if token.shape != "hangul" or len(token.text) > 40:
+        if token.shape != "hangul" or len(token.text) > _LONGEST_WORD:
             is_flag = token.text.startswith("-")
             return Parts(token.text if is_flag else token.text.casefold().rstrip("/") or "/")
-        if token.text not in self._parts:
-            self._parts[token.text] = self.morphology.split(token.text)
-        return self._parts[token.text]
+        return self._split(token.text)
 
     def concept(self, phrase: str) -> str:
-        """The one name for a word or phrase and all its synonyms."""
+        """Return the one name for a word or phrase and all its synonyms."""
         stems = self._phrase(phrase)
         return self.concepts.setdefault(stems, " ".join(stems))
 
@@ -106,22 +105,20 @@ class Lexicon:
         is_a_word = len(short) >= (4 if short.isascii() else 2)
         return is_a_word and long.endswith(short) and long[: -len(short)] in _NEGATIVE_PREFIXES
 
-    def rivals(self, stem: str) -> set[str]:
-        """Every stem that could be an opposite of this one, or another choice."""
-        if stem not in self._all_rivals:
-            prefixed = {prefix + stem for prefix in _NEGATIVE_PREFIXES}
-            bare = {stem.removeprefix(prefix) for prefix in _NEGATIVE_PREFIXES} - {stem}
-            self._all_rivals[stem] = self._rivals.get(stem, set()) | prefixed | bare
-        return self._all_rivals[stem]
-
     def opens_a_list_of_bans(self, lead_in: str) -> bool:
-        """Whether a heading, or the line above a list, is one such as "Never:"."""
+        """Return whether a heading, or the line above a list, is one such as "Never:"."""
         return " ".join(re.findall(r"\w+", plain(lead_in).casefold())) in self._ban_lead_ins
+
+    def _find_rivals(self, stem: str) -> set[str]:
+        """Return every stem that could be an opposite of this one, or another choice."""
+        prefixed = {prefix + stem for prefix in _NEGATIVE_PREFIXES}
+        bare = {stem.removeprefix(prefix) for prefix in _NEGATIVE_PREFIXES} - {stem}
+        return self._rivals.get(stem, set()) | prefixed | bare
 
     def _phrase(self, phrase: str) -> Phrase:
         return tuple(self.stem(self.parts(token).base) for token in tokens(plain(phrase)))
 
-    def _unite(self, group: Sequence[str]) -> None:
+    def _add_synonyms(self, group: Sequence[str]) -> None:
         phrases = [stems for phrase in group if (stems := self._phrase(phrase))]
         if not phrases:
             return
@@ -144,7 +141,7 @@ class Lexicon:
 
 @lru_cache(maxsize=4)
 def lexicon_with(synonyms: tuple[Phrase, ...], exclusive: tuple[Phrase, ...]) -> Lexicon:
-    """A server reconciles many times with the same lists."""
+    """Return a cached lexicon, since a server reconciles many times with the same lists."""
     return Lexicon(synonyms, exclusive)
 
 
@@ -169,7 +166,7 @@ def _items(text: str) -> list[str]:
 
 
 def _table(name: str) -> dict[str, str]:
-    """Each word of a table, with the key that it is listed under."""
+    """Return each word of a table, with the key that it is listed under."""
     tables = [source.get(name, {}) for source in _sources()]
     return {word: key for table in tables for key, text in table.items() for word in _items(text)}
 

@@ -1,7 +1,8 @@
-"""The way in: which of many texts repeat, contradict or resemble which others."""
+"""Find which of many texts repeat, contradict or resemble which others."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import product
 from typing import Protocol
 
@@ -29,8 +30,8 @@ Pairs = dict[tuple[int, int], Verdict]
 
 
 class Model(Protocol):
-    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """From 0 to 1, how surely the texts of each pair say the same."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Score from 0 to 1 how surely the texts of each pair say the same."""
 
 
 class Matcher:
@@ -38,12 +39,12 @@ class Matcher:
         self, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD, model: Model | None = None
     ) -> None:
         self._lexicon, self._threshold, self._model = lexicon, threshold, model
-        self._statements: dict[str, Statement] = {}
-        self._is_ban: dict[str, bool] = {}
-        self._verdicts: dict[tuple[Statement, Statement], Verdict] = {}
+        self.is_ban = cache(lexicon.opens_a_list_of_bans)
+        self._statement = cache(partial(analyse, lexicon=lexicon))
+        self._compare = cache(partial(compare, lexicon=lexicon, threshold=threshold))
 
     def wording(self, passages: Iterable[tuple[str, str]], verbatim: Iterable[str] = ()) -> Wording:
-        """Each passage comes with its lead-in: under "Never:", "log keys" forbids it."""
+        """Analyse passages with their lead-ins: under "Never:", "log keys" is a ban."""
         found = []
         passages = list(passages)
         is_short = sum(len(text) for text, _ in passages) <= _LONGEST_TEXT
@@ -61,20 +62,15 @@ class Matcher:
                 is_banned = False
         return Wording(tuple(found), frozenset(verbatim))
 
-    def is_ban(self, lead_in: str | None) -> bool:
-        if lead_in and lead_in not in self._is_ban:
-            self._is_ban[lead_in] = self._lexicon.opens_a_list_of_bans(lead_in)
-        return self._is_ban.get(lead_in or "", False)
-
     def narrows(self, lead_in: str) -> bool:
-        """Whether a lead-in, such as "For Python only:", limits where its list applies."""
+        """Return whether a lead-in, such as "For Python only:", limits where its list applies."""
         statement = self._statement(lead_in)
         first = next(iter(statement.terms.values()), None)
         opens_with_a_place = first and first.role in ("for", "in") and not statement.light_verbs
         return bool(statement.limits or "condition" in statement.kinds or opens_with_a_place)
 
     def relate(self, wordings: Sequence[Wording], new: int, sure_only: bool = False) -> Pairs:
-        """The pairs `i < j` that are not distinct, where `i` is among the first `new`.
+        """Return the pairs `i < j` that are not distinct, where `i` is among the first `new`.
 
         `sure_only` looks no further than for duplicates and conflicts, and asks no model.
         """
@@ -97,32 +93,23 @@ class Matcher:
             found |= {(i, j): {} for i, j in product(numbers, numbers) if i < j and i < new}
         return {(i, j): combine(wordings[i], wordings[j], found[i, j]) for i, j in sorted(found)}
 
-    def _statement(self, text: str) -> Statement:
-        if text not in self._statements:
-            self._statements[text] = analyse(text, self._lexicon)
-        return self._statements[text]
-
     def _judge(
         self, statements: list[Statement], asked: int, sure_only: bool
     ) -> Iterator[tuple[Statement, Statement, Verdict]]:
-        """Verdicts on the first `asked` statements, against each other and the rest."""
+        """Compare the first `asked` statements with each other and the rest."""
         yield from ((statement, statement, EXACT) for statement in statements[:asked])
         has_model = self._model is not None and not sure_only
         if has_model and asked * len(statements) <= _FEW_PAIRS:
             pairs = {(i, j) for i in range(asked) for j in range(i + 1, len(statements))}
         else:
             pairs = Neighbours(statements, self._lexicon).pairs(asked, 0 if sure_only else _NEAREST)
-        verdicts = {}
-        for i, j in sorted(pairs):
-            pair = statements[i], statements[j]
-            if pair not in self._verdicts:
-                self._verdicts[pair] = compare(*pair, self._lexicon, self._threshold)
-            verdicts[pair] = self._verdicts[pair]
+        compared = ((statements[i], statements[j]) for i, j in sorted(pairs))
+        verdicts = {pair: self._compare(*pair) for pair in compared}
         if self._model and has_model:
-            bars = {pair: bar for pair, v in verdicts.items() if (bar := v.bar_for_model)}
-            scores = self._model.likeness([(a.text, b.text) for a, b in bars])
-            for (pair, bar), score in zip(bars.items(), scores, strict=True):
-                if score >= max(bar, self._threshold):
+            thresholds = {p: v.model_threshold for p, v in verdicts.items() if v.model_threshold}
+            scores = self._model.score([(a.text, b.text) for a, b in thresholds])
+            for (pair, least), score in zip(thresholds.items(), scores, strict=True):
+                if score >= max(least, self._threshold):
                     reason = "the model finds that each entails the other"
                     verdicts[pair] = Verdict("similar", round(score, 3), reason, True, True)
         for (a, b), verdict in verdicts.items():

@@ -17,7 +17,7 @@ _MOST_UNSHARED = 3
 
 
 class _Profile:
-    """A statement as sets of stems, from which a pair can be ruled out at a glance."""
+    """A statement as sets of stems, from which a pair can be ruled out quickly."""
 
     def __init__(self, statement: Statement, lexicon: Lexicon) -> None:
         words = statement.terms.values()
@@ -38,7 +38,7 @@ class _Profile:
         self.core -= self.open.union(lexicon.periods)
 
     def may_lie_in(self, other: "_Profile") -> bool:
-        """Whether the other has all its words, but for those that it could contradict."""
+        """Return whether the other has all its words, but for those that it could contradict."""
         missing = self.stems - other.reach
         for compound in other.stems.intersection(self.compounds):
             missing = missing.difference(self.compounds[compound])
@@ -68,7 +68,7 @@ class Neighbours:
                 self._holders[stem] |= bit
 
     def pairs(self, asked: int, nearest: int) -> set[tuple[int, int]]:
-        """Each pair that could be a duplicate or a conflict and has one of the first `asked`.
+        """Return each possible duplicate or conflict that has one of the first `asked`.
 
         Each of those is also paired with the `nearest` others.
         """
@@ -89,7 +89,7 @@ class Neighbours:
         return found
 
     def _holding(self, own: _Profile, stem: str) -> int:
-        """Those with this word, or with it and its neighbour written as one."""
+        """Return the statements with this word, or with it and its neighbour written as one."""
         compounds = (word for word, parts in own.compounds.items() if stem in parts)
         return self._holding_any((stem, *compounds))
 
@@ -100,7 +100,7 @@ class Neighbours:
         return found
 
     def _sharing(self, own: _Profile, among: int) -> list[int]:
-        """At each place, those that share at least that many words."""
+        """Return, at index n, the statements that share at least n words."""
         at_least = [among] + [0] * len(own.stems)
         for stem in own.stems:
             holders = self._holding(own, stem)

@@ -1,4 +1,4 @@
-"""What two statements share, and where they part."""
+"""What two statements share, and where they differ."""
 
 from collections.abc import Iterable
 
@@ -33,24 +33,24 @@ class Pair:
         return (kind in self.short.kinds) != (kind in self.long.kinds)
 
     def negated(self) -> tuple[set[str], set[str]]:
-        """The shared words that each side is against."""
+        """Return the shared words that each side is against."""
         return (
             {word.stem for word, _ in self.shared if word.is_negative},
             {word.stem for _, word in self.shared if word.is_negative},
         )
 
     def swaps_roles(self) -> bool:
-        """A to B, and B to A."""
+        """Return whether one says A to B, and the other B to A."""
         moves = {(a.role, b.role) for a, b in self.shared if a.role != b.role}
         return any((to, start) in moves for start, to in moves)
 
     def swaps_order(self) -> bool:
-        """A before B, and B before A."""
+        """Return whether one says A before B, and the other B before A."""
         moves = {(a.is_ordered, b.is_ordered) for a, b in self.shared if a.kind != "order"}
         return {(True, False), (False, True)} <= moves
 
     def light_verbs_differ(self) -> bool:
-        """Writing the script is not running it."""
+        # Writing the script is not running it.
         a, b = (
             {group for verb in side.light_verbs for group in self.lexicon.light[verb.stem]}
             for side in (self.short, self.long)
@@ -59,7 +59,7 @@ class Pair:
 
 
 def similarity(shared: int, size: int, other_size: int) -> float:
-    """How much of the shorter lies in the longer, lowered a little as their lengths part."""
+    """Score how much of the shorter lies in the longer, a little lower if lengths differ."""
     short, long = sorted((size, other_size))
     if not short:
         return 0.0
@@ -67,7 +67,7 @@ def similarity(shared: int, size: int, other_size: int) -> float:
 
 
 def specificity(statement: Statement) -> tuple[int, bool, bool, int, str]:
-    """Greater for the wording to keep. The text settles ties, so that input order never does."""
+    """Rank a wording for keeping. The text breaks ties, so that input order never does."""
     is_firm = "hedge" not in statement.kinds
     text = statement.text
     return len(statement.terms), is_firm, bool(statement.light_verbs), len(text), text

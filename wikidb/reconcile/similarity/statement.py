@@ -1,6 +1,5 @@
 """One sentence, reduced to what comparing needs."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from wikidb.reconcile.similarity.words import BANS, CONTENT, Word, is_adverb, re
 _NEGATED_VERBS = {"disable": ("enable", "활성화"), "exclude": ("include", "포함")}
 # Past this many tokens a text is no rule, and is compared for equality only.
 _MOST_TOKENS = 300
+_YEAR_OR_MONTH = re.compile(r"(?:19|20)\d\d년?|\d{1,2}월")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,7 +44,7 @@ class Statement:
         return [*self.light_verbs, *filter(None, [self.verb])]
 
     def spaced_like(self, other: "Statement") -> "Statement":
-        """This statement with 코드리뷰 as 코드 리뷰, if the other writes it so."""
+        """Return this statement with 코드리뷰 as 코드 리뷰, if the other writes it so."""
         if other.compounds.keys().isdisjoint(self.terms):
             return self
         terms = {}
@@ -54,13 +54,12 @@ class Statement:
         return replace(self, terms=terms)
 
     def with_verb_of(self, other: "Statement", lexicon: Lexicon) -> "Statement":
-        """This statement with the other's verb, if the two are alike: book, reserve."""
+        """Return this statement with the other's verb, if the two are alike: book, reserve."""
         own, theirs = self.verb, other.verb
         if not own or not theirs or own.stem in other.terms or theirs.stem in self.terms:
             return self
-        if lexicon.alike_verbs.get(own.stem, set()).isdisjoint(
-            lexicon.alike_verbs.get(theirs.stem, ())
-        ):
+        alike = lexicon.alike_verbs
+        if alike.get(own.stem, set()).isdisjoint(alike.get(theirs.stem, ())):
             return self
         words = (replace(w, stem=theirs.stem) if w is own else w for w in self.terms.values())
         return replace(self, terms={word.stem: word for word in words})
@@ -75,12 +74,13 @@ def analyse(text: str, lexicon: Lexicon) -> Statement:
         mark_korean(words)
     else:
         mark_english(words, lexicon)
-    mark_noun_runs(words, lexicon)
+    _mark_noun_runs(words, lexicon)
     terms: dict[str, Word] = {}
     light_verbs = []
     for word in words:
         if word.kind in _NEGATED_VERBS:
-            stem = lexicon.concept(_NEGATED_VERBS[word.kind][is_korean])
+            english, korean = _NEGATED_VERBS[word.kind]
+            stem = lexicon.concept(korean if is_korean else english)
             light_verbs.append(replace(word, stem=stem))
         elif word.kind == "preposition" and word.form.startswith(("go", "live", "belong")):
             light_verbs.append(replace(word, stem=lexicon.concept("put")))  # tests go in tests/
@@ -115,16 +115,14 @@ def _number_segments(words: list[Word]) -> None:
 
 
 def _limits(words: list[Word]) -> frozenset[str]:
-    """Each limiting word; "only" with the word that it picks out."""
+    """Return each limiting word; "only" with the word that it picks out."""
     limits = set()
     for position, word in enumerate(words):
         if "only" in word.particles:
             limits.add(f"only {word.stem}")
         elif word.kind == "limit":
-            picked = next(
-                (w.stem for w in words[position:] if w.kind in CONTENT and not w.is_verb), ""
-            )
-            limits.add(f"{word.form} {picked}".strip())
+            nouns = (w.stem for w in words[position:] if w.kind in CONTENT and not w.is_verb)
+            limits.add(f"{word.form} {next(nouns, '')}".strip())
         elif word.form in ("all", "every") and any(w.kind == "not" for w in words[:position]):
             limits.add("not all")  # which is not "none"
         elif word.kind == "exclude" and word.ending == "clause":
@@ -137,7 +135,7 @@ def _compounds(
 ) -> dict[str, tuple[str, str]]:
     return {
         lexicon.stem(first.form + second.form): (first.stem, second.stem)
-        for first, second in itertools.pairwise(words)
+        for first, second in pairwise(words)
         if first.kind == second.kind == "content"
         and not first.particles
         and first.stem in terms
@@ -145,20 +143,13 @@ def _compounds(
     }
 
 
-_YEAR_OR_MONTH = re.compile(r"(?:19|20)\d\d년?|\d{1,2}월")
-
-
-def mark_noun_runs(words: list[Word], lexicon: Lexicon) -> None:
+def _mark_noun_runs(words: list[Word], lexicon: Lexicon) -> None:
     for before, word in pairwise(words):
         if before.form == "the" and word.stem in lexicon.periods:
             word.kind = "name"  # the weekly report
     for run in _runs(words, lexicon):
-        # "The `any` type" is `any`.
-        if (
-            len(run) > 1
-            and run[-1].stem in lexicon.classifiers
-            and run[-2].shape in ("code", "literal")
-        ):
+        follows_code = len(run) > 1 and run[-2].shape in ("code", "literal")
+        if follows_code and run[-1].stem in lexicon.classifiers:  # "the `any` type" is `any`
             run.pop().kind = "filler"
         if len(run) > 1 and _is_label(run[-2], run[-1], lexicon):
             run[-1].kind = "name"
@@ -170,7 +161,7 @@ def mark_noun_runs(words: list[Word], lexicon: Lexicon) -> None:
 
 
 def _is_label(noun: Word, number: Word, lexicon: Lexicon) -> bool:
-    """ "Freezer 3" names a thing; "port 80" and "Java 21" choose one."""
+    # "Freezer 3" names a thing; "port 80" and "Java 21" choose one.
     is_common = noun.kind == "content" and noun.text.islower() and noun.stem not in lexicon.choices
     is_bare = number.shape == "number" and number.text.isdecimal()
     return is_bare and is_common and noun.stem not in lexicon.measures

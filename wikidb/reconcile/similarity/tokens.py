@@ -10,15 +10,11 @@ _PLAIN = str.maketrans("‘’“”–−", "''\"\"--", "\u200b\u200c\u200d\u20
 _CODE = re.compile(r"`+([^`]+)`+")
 _EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_)(?=[^\s*_./])([^*]{1,300}?)(?<=\S)\1(?![a-zA-Z*_])")
 _FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+\b")
+_AUXILIARY = "do|does|did|is|are|was|were|should|must|need|would|could|has|have"
 _CONTRACTIONS = [
     (re.compile(r"\bcan'?t\b", re.I), "cannot"),
     (re.compile(r"\bwon't\b", re.I), "will not"),
-    (
-        re.compile(
-            r"\b(do|does|did|is|are|was|were|should|must|need|would|could|has|have)n'?t\b", re.I
-        ),
-        r"\1 not",
-    ),
+    (re.compile(rf"\b({_AUXILIARY})n'?t\b", re.I), r"\1 not"),
     (re.compile(r"(?<=\w)'(?:s|re|ve|ll)\b", re.I), ""),
 ]
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!。]\s+(?=[^\sa-z])")
@@ -47,7 +43,7 @@ class Token(NamedTuple):
 
 @lru_cache(maxsize=256)  # each step from a text to its statement asks again
 def plain(text: str) -> str:
-    """Text on one line, without emphasis, contractions or typographic variants."""
+    """Return text on one line, without emphasis, contractions or typographic variants."""
     pieces = re.split(r"(`+[^`]+`+)", " ".join(normalize("NFKC", text).translate(_PLAIN).split()))
     for position in range(0, len(pieces), 2):
         for pattern, replacement in _CONTRACTIONS:
@@ -56,7 +52,7 @@ def plain(text: str) -> str:
 
 
 def exact_key(text: str) -> str:
-    """What two spellings of one sentence share. A flag keeps its case: `-d` is not `-D`."""
+    """Return a key that ignores spelling variants. A flag keeps its case: `-d` is not `-D`."""
     text = plain(text)
     key = text.replace("`", "").rstrip(".!。; ").casefold()
     return " ".join([key, *_FLAG.findall(text)])
@@ -74,7 +70,7 @@ def sentences(text: str) -> list[str]:
 
 
 def tokens(text: str) -> list[Token]:
-    """The tokens of `plain` text. Code is cut like prose, so backticks change no comparison."""
+    """Tokenize `plain` text. Code is split like prose, so backticks change no comparison."""
     found = []
     for match in _TOKEN.finditer(text):
         shape = match.lastgroup or ""

@@ -22,7 +22,7 @@ class Verdict(NamedTuple):
     first_covers: bool = False
     second_covers: bool = False
     # If only their wording keeps the two apart: how sure a model must be to merge them.
-    bar_for_model: float | None = None
+    model_threshold: float | None = None
 
     def flipped(self) -> "Verdict":
         if self.first_covers == self.second_covers:
@@ -31,70 +31,6 @@ class Verdict(NamedTuple):
 
 
 EXACT = Verdict("exact", 1.0, "the same text", True, True)
-
-
-def compare(
-    a: Statement, b: Statement, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD
-) -> Verdict:
-    """Conflict is tested first: contradictions look more alike than duplicates do."""
-    differs_in_code = a.code and b.code and a.code != b.code
-    if a.key == b.key and not differs_in_code:
-        return EXACT
-    pair = Pair(a, b, lexicon)
-    score = pair.similarity
-    if not pair.short.terms or _names_differ(pair):
-        return Verdict("distinct", score)
-    opposed = oppositions(pair)
-    if how := conflict(pair, opposed):
-        return Verdict("conflict", score, f"the same subject with {how}")
-    relation = "unsure" if _is_close(pair, len(opposed)) else "distinct"
-    if opposed:
-        return Verdict(
-            relation, score, f"they differ by {opposed[0]}, maybe about different things"
-        )
-    if doubt := doubt_in_meaning(pair):
-        return Verdict(relation, score, doubt)
-    if not pair.missing and len(pair.short.terms) * 2 < len(pair.long.terms):
-        return Verdict(relation, score, "the shorter one has under half the words of the longer")
-    if doubt := doubt_in_wording(pair):
-        return Verdict(relation, score, doubt, bar_for_model=_bar_for_model(pair))
-    if score < threshold:
-        return Verdict("unsure", score, f"their similarity is below the threshold of {threshold}")
-    reason = (
-        f"one adds only {quoted(pair.extra)}" if pair.extra else "they have the same content words"
-    )
-    says_no_more = not pair.extra
-    verdict = Verdict("similar", score, reason, says_no_more, True)
-    return verdict.flipped() if pair.is_swapped else verdict
-
-
-def _names_differ(pair: Pair) -> bool:
-    sides = pair.missing, pair.extra
-    # "Deploy to staging" and "use the staging key" choose a place, and are not about one.
-    chosen = ("to", "") if any(verb.stem == "use" for verb in pair.short.light_verbs) else ("to",)
-    return all(any(word.kind == "name" for word in side) for side in sides) or all(
-        any(word.stem in pair.lexicon.places and word.role not in chosen for word in side)
-        for side in sides
-    )
-
-
-def _is_close(pair: Pair, opposed: int) -> bool:
-    """Close enough to be worth a person's look."""
-    size, shared = len(pair.short.terms), len(pair.shared)
-    if not pair.missing:
-        return size > 1 or len(pair.long.terms) <= 4
-    related = shared + opposed
-    return shared > 0 and related * 2 >= size and (related > 1 or len(pair.long.terms) <= 3)
-
-
-def _bar_for_model(pair: Pair) -> float | None:
-    has_own_figures = any(word.kind in ("value", "name") for word in (*pair.missing, *pair.extra))
-    if pair.short.is_korean or pair.long.is_korean or has_own_figures:
-        return None
-    # Models readily take a sentence with one word replaced, added or moved for a paraphrase.
-    return 0.8 if pair.missing and len(pair.extra) > 1 else 0.98
-
-
 # The verdicts on sentences that are not distinct, by their places in the first and the second.
 Verdicts = Mapping[tuple[int, int], Verdict]
 
@@ -114,13 +50,46 @@ class Wording:
         return self.size, len(self.verbatim), len(sentences), sentences, sorted(self.verbatim)
 
 
+def compare(
+    a: Statement, b: Statement, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD
+) -> Verdict:
+    """Compare two statements. Conflicts come first, as they look more alike than duplicates."""
+    differs_in_code = a.code and b.code and a.code != b.code
+    if a.key == b.key and not differs_in_code:
+        return EXACT
+    pair = Pair(a, b, lexicon)
+    score = pair.similarity
+    if not pair.short.terms or _names_differ(pair):
+        return Verdict("distinct", score)
+    opposed = oppositions(pair)
+    if how := conflict(pair, opposed):
+        return Verdict("conflict", score, f"the same subject with {how}")
+    relation = "unsure" if _is_close(pair, len(opposed)) else "distinct"
+    if opposed:
+        reason = f"they differ by {opposed[0]}, maybe about different things"
+        return Verdict(relation, score, reason)
+    if doubt := doubt_in_meaning(pair):
+        return Verdict(relation, score, doubt)
+    if not pair.missing and len(pair.short.terms) * 2 < len(pair.long.terms):
+        return Verdict(relation, score, "the shorter one has under half the words of the longer")
+    if doubt := doubt_in_wording(pair):
+        return Verdict(relation, score, doubt, model_threshold=_model_threshold(pair))
+    if score < threshold:
+        return Verdict("unsure", score, f"their similarity is below the threshold of {threshold}")
+    reason = (
+        f"one adds only {quoted(pair.extra)}" if pair.extra else "they have the same content words"
+    )
+    verdict = Verdict("similar", score, reason, first_covers=not pair.extra, second_covers=True)
+    return verdict.flipped() if pair.is_swapped else verdict
+
+
 def combine(a: Wording, b: Wording, verdicts: Verdicts) -> Verdict:
-    """The verdict on two wordings that have something in common."""
+    """Return the verdict on two wordings that have something in common."""
     if len(a.statements) == len(b.statements) == 1 and a.verbatim == b.verbatim and verdicts:
         return verdicts[0, 0]
     repeated = [places for places, verdict in verdicts.items() if verdict.relation == "exact"]
     for (i, j), verdict in verdicts.items():
-        # What both say is no quarrel between them.
+        # What both say is not a conflict.
         is_agreed = any(i == x for x, _ in repeated) and any(j == y for _, y in repeated)
         if verdict.relation == "conflict" and not is_agreed:
             return verdict
@@ -129,7 +98,7 @@ def combine(a: Wording, b: Wording, verdicts: Verdicts) -> Verdict:
     closest = max(verdicts.values(), key=lambda verdict: verdict.similarity, default=None)
     score = closest.similarity if closest else 1.0
     if a_covers and b_covers and len(repeated) >= len(a.statements):
-        return Verdict("exact", 1.0, "the same text", True, True)
+        return EXACT
     if a_covers or b_covers:
         return Verdict("similar", score, "one says all that the other does", a_covers, b_covers)
     if closest and closest.relation not in DUPLICATES:
@@ -137,8 +106,35 @@ def combine(a: Wording, b: Wording, verdicts: Verdicts) -> Verdict:
     return Verdict("unsure", score, "they share only a part")
 
 
+def _names_differ(pair: Pair) -> bool:
+    sides = pair.missing, pair.extra
+    # "Deploy to staging" and "use the staging key" choose a place, and are not about one.
+    chosen = ("to", "") if any(verb.stem == "use" for verb in pair.short.light_verbs) else ("to",)
+    return all(any(word.kind == "name" for word in side) for side in sides) or all(
+        any(word.stem in pair.lexicon.places and word.role not in chosen for word in side)
+        for side in sides
+    )
+
+
+def _is_close(pair: Pair, opposed: int) -> bool:
+    """Return whether a pair is close enough to list for review."""
+    size, shared = len(pair.short.terms), len(pair.shared)
+    if not pair.missing:
+        return size > 1 or len(pair.long.terms) <= 4
+    related = shared + opposed
+    return shared > 0 and related * 2 >= size and (related > 1 or len(pair.long.terms) <= 3)
+
+
+def _model_threshold(pair: Pair) -> float | None:
+    has_own_figures = any(word.kind in ("value", "name") for word in (*pair.missing, *pair.extra))
+    if pair.short.is_korean or pair.long.is_korean or has_own_figures:
+        return None
+    # Models readily take a sentence with one word replaced, added or moved for a paraphrase.
+    return 0.8 if pair.missing and len(pair.extra) > 1 else 0.98
+
+
 def _covers(whole: Wording, part: Wording, verdicts: Verdicts) -> bool:
-    """Whether each sentence of `part` is in `whole`, in order, and the rest takes nothing back."""
+    """Return whether `whole` has the sentences of `part` in order, and none that qualifies them."""
     if not part.verbatim <= whole.verbatim:
         return False
     used: list[int] = []
@@ -152,12 +148,10 @@ def _covers(whole: Wording, part: Wording, verdicts: Verdicts) -> bool:
         else:
             return False
     rest = [statement for i, statement in enumerate(whole.statements) if i not in used]
-    if any(_may_take_back(statement) for statement in rest):
-        return False
-    return is_exact or part.size * 2 >= whole.size
+    return not any(map(_may_qualify, rest)) and (is_exact or part.size * 2 >= whole.size)
 
 
-def _may_take_back(statement: Statement) -> bool:
-    """ "Only in tests.", "That is wrong.", or a "For Python:" that opens a list."""
+def _may_qualify(statement: Statement) -> bool:
+    # "Only in tests.", "That is wrong.", or a "For Python:" that opens a list.
     is_label = statement.text.endswith((":", "?"))
     return is_label or bool(statement.limits) or statement.is_afterthought

@@ -58,22 +58,20 @@ def _single_words(tokens: list[Token], lexicon: Lexicon) -> list[Word]:
                 words.append(unit)
                 continue
         base, particles, ending = lexicon.parts(token)
-        word = Word(token.text, base, lexicon.stem(base), token.shape)
-        word.particles, word.ending = particles, ending
-        words.append(word)
+        stem = lexicon.stem(base)
+        words.append(Word(token.text, base, stem, token.shape, particles=particles, ending=ending))
     return words
 
 
 def _counter(token: Token, lexicon: Lexicon) -> Word | None:
-    """A unit and its particle, which after a number is no guess: 30`초로`, 3`분기의`."""
+    """Split a unit from its particle, which is safe after a number: 30`초로`, 3`분기의`."""
     for cut in range(min(len(token.text), 3), 0, -1):
         unit, rest = token.text[:cut], token.text[cut:]
         if (unit,) in lexicon.units or unit in lexicon.numbering:
             suffix = lexicon.morphology.suffix(rest)
             if suffix or not rest:
-                return Word(
-                    unit, unit, unit, "counter", particles=suffix.particles if suffix else ()
-                )
+                particles = suffix.particles if suffix else ()
+                return Word(unit, unit, unit, "counter", particles=particles)
     return None
 
 
@@ -83,9 +81,8 @@ def _with_phrases(words: list[Word], lexicon: Lexicon) -> list[Word]:
     while start < len(words):
         first = words[start]
         may_go_on = first.form in lexicon.phrase_starts or first.stem in lexicon.phrase_starts
-        for size in range(
-            min(lexicon.longest_phrase if may_go_on else 1, len(words) - start), 0, -1
-        ):
+        longest = min(lexicon.longest_phrase, len(words) - start) if may_go_on else 1
+        for size in range(longest, 0, -1):
             span = words[start : start + size]
             kind = lexicon.grammar.get(tuple(word.form for word in span))
             concept = lexicon.concepts.get(tuple(word.stem for word in span))
@@ -116,16 +113,11 @@ def _only_looks_like_grammar(word: Word, kind: str, is_first: bool) -> bool:
 
 
 def _with_numbers(words: list[Word], lexicon: Lexicon) -> list[Word]:
-    """Tell names (issue 7, Q3) from values, and join a value to its unit."""
+    """Separate names (ticket 7, Q3) from values, and join a value to its unit."""
     found: list[Word] = []
     for position, word in enumerate(words):
         last = found[-1] if found else None
-        if (
-            last
-            and last.kind == "value"
-            and " " not in last.stem
-            and _take_unit(last, word, lexicon)
-        ):
+        if last and last.kind == "value" and _take_unit(last, word, lexicon):
             continue
         if word.shape == "number" or word.form in lexicon.numbers:
             word.stem = lexicon.numbers.get(word.form, word.form.lstrip("v").replace(",", ""))
@@ -135,32 +127,30 @@ def _with_numbers(words: list[Word], lexicon: Lexicon) -> list[Word]:
             word.kind = "name" if is_name or following in lexicon.numbering else "value"
         elif word.kind == "content" and _is_numbered_name(word):
             word.kind = "name"
-        if (
-            last
-            and last.stem.endswith(" times")
-            and last.text.endswith("번")
-            and word.stem in lexicon.numbered
-        ):
-            last.kind, last.stem = "name", last.stem.removesuffix(" times")  # 7번 이슈
-        if word.kind == "value" and last and last.form in lexicon.bounds:
-            last.kind, last.stem = "content", lexicon.concept("max")  # under 50
-        elif (
-            word.form in lexicon.bounds and last and last.kind == "value" and word.shape == "hangul"
-        ):
-            word.kind, word.stem = "content", lexicon.concept("이하")  # 30분 안에
+        if last:
+            _mark_by_neighbour(last, word, lexicon)
         found.append(word)
     return found
 
 
+def _mark_by_neighbour(last: Word, word: Word, lexicon: Lexicon) -> None:
+    if last.stem.endswith(" times") and last.text.endswith("번") and word.stem in lexicon.numbered:
+        last.kind, last.stem = "name", last.stem.removesuffix(" times")  # 7번 이슈
+    if word.kind == "value" and last.form in lexicon.bounds:
+        last.kind, last.stem = "content", lexicon.concept("max")  # under 50
+    elif word.form in lexicon.bounds and last.kind == "value" and word.shape == "hangul":
+        word.kind, word.stem = "content", lexicon.concept("이하")  # 30분 안에
+
+
 def _is_numbered_name(word: Word) -> bool:
-    """#12, PAY-7, Q3."""
+    """Return whether a word is like #12, PAY-7 or Q3."""
     label = word.form.rstrip("0123456789")
     return label != word.form and (label in ("#", "q", "h") or label.endswith("-"))
 
 
 def _take_unit(value: Word, word: Word, lexicon: Lexicon) -> bool:
     known = lexicon.units.get((word.form,))
-    if known is None or value.particles:
+    if known is None or value.particles or " " in value.stem:  # a space: it has its unit
         return False
     unit, size = known
     try:
