@@ -13,6 +13,7 @@ LANGUAGES = ("en", "ko")
 
 CONFIG_FILE = "wikidb.toml"
 STATE_FOLDER = ".wikidb"
+JOURNAL = "journal.json"  # in the history, while an apply or an undo is unfinished
 
 Warn = Callable[[str], None]
 Progress = Callable[[int, int], None]  # files done, files in all

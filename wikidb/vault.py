@@ -14,7 +14,7 @@ from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
 from wikidb.index.location import as_error, default_index_path, is_corruption, set_aside
 from wikidb.index.sync import SyncResult, VaultUnavailable, sync
-from wikidb.model import Progress, Warn
+from wikidb.model import JOURNAL, Progress, Warn
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -300,7 +300,7 @@ class Vault:
 
         def synced(index: Index) -> Answer:
             # An index that is new, or another vault's, has no answer to give without a sync.
-            if self.auto_sync or not index.holds_vault:
+            if self.auto_sync or not index.is_for_this_vault:
                 sync(index)
             return work(index)
 
@@ -324,7 +324,7 @@ class Vault:
         if self._index and not self._index.is_still_on_disk:
             self.close()
         if self._index is None:
-            if files.exists(f"{files.state_path()}/history/journal.json"):
+            if files.exists(f"{files.state_path()}/history/{JOURNAL}"):
                 self.warn("An apply was cut short. `wikidb undo` rolls it back.")
             self._index = Index(files, self.index_path, settings, self.warn, self._progress)
         self._index.files, self._index.settings = files, settings

@@ -98,8 +98,8 @@ class Check(NamedTuple):
 
     def validate(self) -> None:
         file = self.file
-        if file.fault:
-            raise WikidbError(file.fault)
+        if file.error:
+            raise WikidbError(file.error)
         for key, choices in _CHOICES.items():
             if (value := self.option(key)) and value not in choices:
                 raise WikidbError(

@@ -63,6 +63,8 @@ def findings_at(
         try:
             return check_commit(files.with_unsaved(lacking), db)
         except WikidbError:
+            if (state := files.root / STATE_FOLDER).is_symlink():
+                state.unlink()
             # The change that fixes a broken config must be able to pass.
             own = [f"{_CHECKS_FOLDER}/{name}" for name in files.list_names(_CHECKS_FOLDER)]
             replaced = {path: current.get(path) for path in (CONFIG_FILE, *own)}

@@ -8,7 +8,7 @@ from hashlib import sha256
 from wikidb.checks.catalogue import Check, choose_checks, load_checks
 from wikidb.checks.runner import only_audited, run_check
 from wikidb.index.connection import Index
-from wikidb.index.findings import FINDING_TABLES, CheckRun, Filed, FindingTable, narrowed
+from wikidb.index.findings import FINDING_TABLES, CheckRun, FindingTable, NoteFinding, narrowed
 from wikidb.index.neighbours import topic_revision, touched_since
 from wikidb.model import VERSION
 from wikidb.query.sql import Limits
@@ -62,7 +62,9 @@ class Store:
         if not (check.reads_clock and run and run.revision == self._index.revision):
             return self._is_stale(check, runs)
         # Most days it finds what it found before, and that is worth no write lock.
-        return sorted(map(repr, self.table.filed(check.id))) != sorted(map(repr, self._run(check)))
+        return sorted(map(repr, self.table.by_note(check.id))) != sorted(
+            map(repr, self._run(check))
+        )
 
     def _recheck(self, checks: list[Check], runs: dict[str, CheckRun]) -> None:
         groups: dict[int | None, list[Check]] = defaultdict(list)
@@ -80,7 +82,7 @@ class Store:
                     )
                     self.table.replace(check.id, run, found, paths)
 
-    def _run(self, check: Check) -> list[Filed]:
+    def _run(self, check: Check) -> list[NoteFinding]:
         findings = run_check(self._index, check, self._limits)
         if not (check.file.is_bundled and check.is_incremental):  # those start from `audited`
             findings = only_audited(self._index, findings)

@@ -17,7 +17,7 @@ from wikidb.checks.catalogue import Check, choose_checks, load_checks, requested
 from wikidb.checks.report import Key, Request, in_order, numbered
 from wikidb.checks.store import Store
 from wikidb.index.connection import LIST, Index
-from wikidb.index.findings import Filed
+from wikidb.index.findings import NoteFinding
 from wikidb.index.neighbours import touched_since
 from wikidb.model import SEVERITIES, Finding, WikidbError
 
@@ -251,7 +251,7 @@ class Tracker:
         self._changed_at = time.monotonic()
 
     def _compare(self, store: Store, run: _CheckState, paths: list[str] | None) -> None:
-        name, found = run.check.id, _encoded(store.table.filed(run.check.id, paths))
+        name, found = run.check.id, _encoded(store.table.by_note(run.check.id, paths))
         if self._is_starting and not run.count:
             self._mirror.fill(name, found)
             run.count = store.table.count([name]).get(name, 0)
@@ -269,7 +269,7 @@ class Tracker:
         )
 
 
-def _encoded(found: Iterator[Filed]) -> Iterator[tuple[str, str]]:
+def _encoded(found: Iterator[NoteFinding]) -> Iterator[tuple[str, str]]:
     for path, group in groupby(found, itemgetter(0)):
         yield path, json.dumps([finding for _, finding in group])
 

@@ -14,7 +14,7 @@ from wikidb.formats import REPORT_FORMATS, report_format
 from wikidb.formats.screen import write_patch
 from wikidb.messages import message
 from wikidb.model import WikidbError
-from wikidb.query.sql import MOST_SECONDS, Limits
+from wikidb.query.sql import MAX_SECONDS, Limits
 from wikidb.vault import Vault
 
 _SCOPES = "all, a top folder, project:SLUG, category:NAME, file:PATH or tag:NAME."
@@ -44,7 +44,7 @@ def check(
     ] = False,
     lang: common.LangOption = None,
     output: Annotated[str, common.format_option(*REPORT_FORMATS)] = "terminal",
-    timeout: common.TimeoutOption = MOST_SECONDS,
+    timeout: common.TimeoutOption = MAX_SECONDS,
 ) -> None:
     """Run the checks. No note is ever edited."""
     formatter = report_format(output)

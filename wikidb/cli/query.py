@@ -11,7 +11,7 @@ from wikidb.files.source import read_argument
 from wikidb.formats import ROW_FORMATS, row_format
 from wikidb.model import WikidbError
 from wikidb.query.rows import Rows
-from wikidb.query.sql import MOST_ROWS, MOST_SECONDS, Limits
+from wikidb.query.sql import MAX_ROWS, MAX_SECONDS, Limits
 from wikidb.query.stored import Parameter, Query, find_query
 from wikidb.text import as_indexed
 from wikidb.vault import Vault
@@ -42,10 +42,10 @@ def query(
     force: Annotated[
         bool, typer.Option("--force", help="With --save: replace a query of that name.")
     ] = False,
-    timeout: common.TimeoutOption = MOST_SECONDS,
+    timeout: common.TimeoutOption = MAX_SECONDS,
     max_rows: Annotated[
         int, typer.Option(min=1, metavar="N", help="Stop at more rows.")
-    ] = MOST_ROWS,
+    ] = MAX_ROWS,
 ) -> None:
     """Ask a question in SQL, read-only. With no argument, list the stored queries.
 

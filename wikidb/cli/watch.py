@@ -13,7 +13,7 @@ from wikidb.cli.streams import print_lines, results, say
 from wikidb.dialects.names import is_note
 from wikidb.formats.json import to_json
 from wikidb.model import LANGUAGES, WikidbError
-from wikidb.query.sql import MOST_SECONDS, Limits
+from wikidb.query.sql import MAX_SECONDS, Limits
 from wikidb.text import require_choice
 from wikidb.vault import Vault
 from wikidb.watch.status import RUNNING, WatcherFiles, find_watcher, stop_watcher
@@ -42,7 +42,7 @@ def watch(
     ignore: common.IgnoreOption = None,
     lang: common.LangOption = None,
     output: Annotated[str, common.format_option("terminal", "jsonl")] = "terminal",
-    timeout: common.TimeoutOption = MOST_SECONDS,
+    timeout: common.TimeoutOption = MAX_SECONDS,
     is_detached: Annotated[bool, typer.Option("--as-detached", hidden=True)] = False,
 ) -> None:
     """Keep the index and the findings current, and report what each change broke or fixed."""

@@ -8,7 +8,7 @@ from wikidb.text import fold
 
 Strings = tuple[str, ...]
 Scalar = str | int | float | bool
-Wording = str | Mapping[Literal["en", "ko"], str]
+LocalizedText = str | Mapping[Literal["en", "ko"], str]
 FieldType = Literal["text", "number", "boolean", "date", "list", "link", "url"]
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
@@ -18,8 +18,8 @@ class CheckSettings(NamedTuple):
     severity: Literal["high", "medium", "low", "info", "off"] | None = None
     ignore: Strings = ()
     ignore_subjects: Strings = ()
-    rule: Wording | None = None
-    remedy: Wording | None = None
+    rule: LocalizedText | None = None
+    remedy: LocalizedText | None = None
 
 
 class FieldRule(NamedTuple):

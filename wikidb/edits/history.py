@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 from wikidb.dialects.names import is_markdown
 from wikidb.edits.changes import Change, Move
 from wikidb.files.source import FileSource, Unwritable
-from wikidb.model import WikidbError
+from wikidb.model import JOURNAL, WikidbError
 from wikidb.text import fold
 
 # Format 1 creates and edits Markdown files. Format 2 also moves and deletes, and takes any file.
 FORMAT = 2
-JOURNAL = "journal.json"
 
 _RECORD_NAME = re.compile(r"[0-9]{4,9}\.json")
 _MAX_BYTES = 1 << 30

@@ -11,7 +11,6 @@ from datetime import UTC, datetime
 
 from wikidb.edits.changes import ChangeSet, Move, moved_path
 from wikidb.edits.history import (
-    JOURNAL,
     Record,
     history_path,
     read_record,
@@ -20,7 +19,7 @@ from wikidb.edits.history import (
 )
 from wikidb.files.source import Contents, FileSource
 from wikidb.files.writing import clean_up, lock_vault, move_file, require_writable, write_files
-from wikidb.model import STATE_FOLDER, Warn, WikidbError
+from wikidb.model import JOURNAL, STATE_FOLDER, Warn, WikidbError
 from wikidb.text import fold
 
 _AS_IT_WAS = "Every note is as it was."

@@ -9,7 +9,7 @@ from wikidb.formats.json import to_json
 from wikidb.formats.markdown_text import code, table
 from wikidb.formats.screen import Paint, cut, painter, terminal_width
 from wikidb.formats.terminal import describe
-from wikidb.index.search_terms import find_words, unaccented, words_of
+from wikidb.index.search_terms import split_words, unaccented, words_pattern
 from wikidb.query.schema import View
 from wikidb.query.search import Hit
 from wikidb.query.show import NoteDetails, OutgoingLink
@@ -17,7 +17,7 @@ from wikidb.text import counted, printable
 
 
 def write_hits(hits: list[Hit], text: str, out: TextIO) -> None:
-    paint, pattern = painter(out), find_words(words_of(text))
+    paint, pattern = painter(out), words_pattern(split_words(text))
     for hit in hits:
         place = printable(hit.path) + (f":{hit.line}" if hit.line else "")
         is_name = hit.title == note_name(hit.path)

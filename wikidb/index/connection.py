@@ -130,7 +130,7 @@ class Index:
         return int(self.meta("audited", 0))
 
     @property
-    def holds_vault(self) -> bool:
+    def is_for_this_vault(self) -> bool:
         """Whether it was last synced with this vault."""
         return bool(self.meta("root") == ascii(str(self.root)))
 

@@ -18,7 +18,7 @@ _SELECT = (
 _SHADOWED = {"audited": "notes", "audited_files": "file_roles"}
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
-Filed = tuple[str, Finding]  # a finding, after the note whose recheck replaces it
+NoteFinding = tuple[str, Finding]  # a finding, after the note whose recheck replaces it
 
 
 class CheckRun(NamedTuple):
@@ -48,7 +48,7 @@ class FindingTable:
         sql = f"select check_id, count(*) from finding where {where} group by check_id"
         return dict(self._index.execute(sql, *parameters))
 
-    def filed(self, check_id: str, notes: list[str] | None = None) -> Iterator[Filed]:
+    def by_note(self, check_id: str, notes: list[str] | None = None) -> Iterator[NoteFinding]:
         """Yield a check's findings, or those filed under some notes, in the order of the notes."""
         if notes is None:
             return self._read("check_id = ? order by about", check_id)
@@ -60,7 +60,7 @@ class FindingTable:
         return [finding for _, finding in self._read(f"{where} limit ?", path, path, limit)]
 
     def replace(
-        self, check_id: str, run: CheckRun, found: Iterable[Filed], notes: list[str] | None
+        self, check_id: str, run: CheckRun, found: Iterable[NoteFinding], notes: list[str] | None
     ) -> None:
         """Store a run's findings in place of all the check's, or of those filed under `notes`."""
         index = self._index
@@ -82,7 +82,7 @@ class FindingTable:
         for table in ("finding", "check_run"):
             self._index.execute(f"delete from {table} where check_id = ?", check_id)
 
-    def _read(self, where: str, *parameters: Any) -> Iterator[Filed]:
+    def _read(self, where: str, *parameters: Any) -> Iterator[NoteFinding]:
         rows = self._index.execute(f"{_SELECT} where {where}", *parameters)
         for about, *fields, detail, end_line, end_col in rows:
             yield about, Finding._make((*fields, json.loads(detail or "{}"), end_line, end_col))

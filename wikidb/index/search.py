@@ -26,7 +26,7 @@ _MISSING = """
 """
 
 
-class Searched(NamedTuple):
+class SearchRow(NamedTuple):
     """A note as the table holds it."""
 
     path: str
@@ -57,7 +57,7 @@ def refresh(index: Index) -> None:
 
 def best_matches(
     index: Index, match: str, paths: set[str] | None, limit: int
-) -> list[tuple[Searched, float]]:
+) -> list[tuple[SearchRow, float]]:
     """Return the notes that best match an FTS5 query, with their scores: higher is better."""
     # The plus keeps SQLite from running the search again for each note of the scope.
     in_scope = "" if paths is None else f"and +rowid in (select id from file where path in {LIST})"
@@ -65,25 +65,25 @@ def best_matches(
         f"select rowid, rank + 0 from search where search match ? {in_scope} order by 2, 1 limit ?"
     )
     best = index.execute(sql, match, *([] if paths is None else [paths]), limit).fetchall()
-    return [(_searched(index, file_id), -rank) for file_id, rank in best]
+    return [(_search_row(index, file_id), -rank) for file_id, rank in best]
 
 
-def all_matches(index: Index, match: str) -> Iterator[Searched]:
+def all_matches(index: Index, match: str) -> Iterator[SearchRow]:
     """Yield the notes that match an FTS5 query, in the order of their paths."""
     file_ids = index.column(
         "select file_id from search cross join searched on file_id = search.rowid"
         " where search match ? order by searched.path",
         match,
     )
-    return (_searched(index, file_id) for file_id in file_ids)
+    return (_search_row(index, file_id) for file_id in file_ids)
 
 
-def _searched(index: Index, file_id: int) -> Searched:
+def _search_row(index: Index, file_id: int) -> SearchRow:
     sql = (
         "select search.path, title, body, body_line"
         " from searched cross join search on search.rowid = file_id where file_id = ?"
     )
-    return Searched(*index.execute(sql, file_id).fetchone())
+    return SearchRow(*index.execute(sql, file_id).fetchone())
 
 
 def _add(

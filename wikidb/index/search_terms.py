@@ -38,7 +38,7 @@ def pieces(text: str) -> str:
     return " ".join(found)
 
 
-def words_of(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Split a search into the words that a note must hold. Bare punctuation is dropped."""
     spaced = re.sub(_UNSPACED_RUN, r" \1 ", as_indexed(text).replace("\0", " "))
     return list(dict.fromkeys(word for word in spaced.split() if _TOKEN.search(word)))
@@ -52,7 +52,7 @@ def match_words(words: list[str]) -> str:
 def match_name(name: str) -> str:
     """Build an FTS5 query that finds at least the bodies that hold a name."""
     if re.search(_UNSPACED_RUN, name):
-        return match_words(words_of(name))
+        return match_words(split_words(name))
     tokens = _TOKEN.findall(name)
     in_body = f"body : {_quoted(name)}"
     if is_hangul(tokens[-1][-1]):
@@ -62,7 +62,7 @@ def match_name(name: str) -> str:
     return f"{in_body} OR (pieces : {_quoted(tokens[-1])}{others})"
 
 
-def find_words(words: list[str]) -> re.Pattern[str]:
+def words_pattern(words: list[str]) -> re.Pattern[str]:
     """Build the regex that does as `match_words` in `unaccented` text. Each word is a group."""
     groups = []
     for word in words:

@@ -6,8 +6,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from wikidb.index.connection import Index
-from wikidb.index.search import Searched, best_matches
-from wikidb.index.search_terms import find_words, match_words, unaccented, words_of
+from wikidb.index.search import SearchRow, best_matches
+from wikidb.index.search_terms import match_words, split_words, unaccented, words_pattern
 from wikidb.model import WikidbError
 from wikidb.text import excerpt, nfc
 
@@ -31,14 +31,14 @@ class Hit(NamedTuple):
 
 def search(index: Index, text: str, paths: set[str] | None, limit: int) -> list[Hit]:
     """Return the best notes, of all or of `paths`."""
-    words = words_of(text)
+    words = split_words(text)
     if not words:
         raise WikidbError(f"There is no word to look for in '{text}'. Give a letter or a digit.")
     if len(words) > _MOST_WORDS:
         raise WikidbError(f"A search takes at most {_MOST_WORDS} words. Keep the rarest ones.")
     require_limit(limit)
     index.refresh({"search"})
-    pattern = find_words(words)
+    pattern = words_pattern(words)
     with index.reading():
         best = best_matches(index, match_words(words), paths, limit)
         hits = [_hit(index, note, score, pattern) for note, score in best]
@@ -50,7 +50,7 @@ def require_limit(limit: int) -> None:
         raise WikidbError(f"The limit cannot be {limit}. Give a number of results, from 1 up.")
 
 
-def _hit(index: Index, note: Searched, score: float, pattern: re.Pattern[str]) -> Hit:
+def _hit(index: Index, note: SearchRow, score: float, pattern: re.Pattern[str]) -> Hit:
     path, title, body, body_line = note
     sql = "select line, key || ': ', text from fields where path = ? and text is not null"
     fields = index.execute(sql, path)

@@ -15,9 +15,9 @@ from wikidb.index.search_terms import (
     PARTICLE,
     is_hangul,
     match_name,
+    split_words,
     word_end,
     word_start,
-    words_of,
 )
 from wikidb.markdown.body import read_body
 from wikidb.markdown.document import Document
@@ -156,7 +156,7 @@ def _with_context(index: Index, rows: list[Any]) -> list[Backlink]:
 def _find_mentions(index: Index, path: str, names: list[str]) -> Iterator[Mention]:
     """Yield at most one mention a line, by path. The table `search` must be up to date."""
     distinct = dict.fromkeys(map(nfc, names[:_MOST_NAMES]))
-    names = [name for name in distinct if len(name) in _LENGTHS and words_of(name)]
+    names = [name for name in distinct if len(name) in _LENGTHS and split_words(name)]
     if not names:
         return
     pattern = re.compile(

@@ -12,7 +12,7 @@ from wikidb.index.location import error_code
 from wikidb.model import WikidbError
 from wikidb.text import did_you_mean
 
-MOST_SECONDS, MOST_ROWS = 30.0, 5_000_000
+MAX_SECONDS, MAX_ROWS = 30.0, 5_000_000
 LONGEST_VALUE = 64 * 1024 * 1024
 _STEPS_PER_TICK, _STEPS_PER_TICK_UNTIMED = 1000, 100_000
 _GRACE_SECONDS, _WATCHDOG_SECONDS = 2, 0.5
@@ -32,8 +32,8 @@ _MISSING_PARAMETER = re.compile(r"You did not supply a value for binding(?: para
 
 
 class Limits(NamedTuple):
-    seconds: float = MOST_SECONDS  # of SQLite's own time: a slow reader of the rows does not count
-    rows: int = MOST_ROWS
+    seconds: float = MAX_SECONDS  # of SQLite's own time: a slow reader of the rows does not count
+    rows: int = MAX_ROWS
 
 
 class BadSql(WikidbError):

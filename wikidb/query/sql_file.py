@@ -19,7 +19,7 @@ class SqlFile(NamedTuple):
     is_bundled: bool
     text: str
     header: dict[str, str]
-    fault: str | None = None  # why it cannot be read; that matters only to whoever runs it
+    error: str | None = None  # why it cannot be read; that matters only to whoever runs it
 
 
 def read_header(text: str) -> dict[str, str]:

@@ -166,8 +166,8 @@ def _files(source: FileSource) -> dict[str, SqlFile]:
 
 
 def _load(file: SqlFile) -> Query:
-    if file.fault:
-        raise WikidbError(file.fault)
+    if file.error:
+        raise WikidbError(file.error)
     return Query.parse(file.text, file.name, file.origin)
 
 
