@@ -8,6 +8,7 @@
 -- remedy.ko: 링크에 원하는 파일의 폴더를 함께 적으세요.
 -- message: `{subject}` names several files; without a folder it leads to `{resolved}`
 -- message.ko: `{subject}`: 같은 이름의 파일이 여럿이며, 폴더를 적지 않으면 `{resolved}`에 연결됩니다
+-- repair: link
 -- bad:
 --   == Today.md
 --   Follow the [[Plan]].

@@ -8,6 +8,7 @@
 -- message.heading.ko: `{resolved}`에 `{anchor}` 제목이 없습니다
 -- message.block: `{resolved}` has no block `{anchor}`
 -- message.block.ko: `{resolved}`에 `{anchor}` 블록이 없습니다
+-- repair: link
 -- bad:
 --   == Tomatoes.md
 --   See [[Compost#Turn]].
@@ -23,6 +24,6 @@ select
         '[[' || target || '#' || replacement || ']]',
         target || '#' || replacement
     ) as suggestion,
-    cause as reason, resolved, anchor
+    cause as reason, resolved, anchor, replacement as new_anchor, 0 as sure
 from link_faults join audited_files on path = source
 where fault = 'anchor'

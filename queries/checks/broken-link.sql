@@ -26,6 +26,7 @@
 -- message.renamed.ko: `{subject}`: 이름이 바뀌었습니다. 지금은 `{candidate}`입니다
 -- message.deleted: `{subject}` was deleted (noticed on {since})
 -- message.deleted.ko: `{subject}`: 삭제된 파일입니다({since} 확인)
+-- repair: link
 -- bad:
 --   == Tomatoes.md
 --   Feed them with [[Compots]].

@@ -7,6 +7,7 @@
 --   `reference_fields` must name a file in the vault, or be a URL.
 -- message: `{field}` names `{subject}`, which is neither a file nor a URL
 -- message.ko: `{field}`에 적힌 `{subject}` 값은 파일도 URL도 아닙니다
+-- repair: link
 -- bad:
 --   == wikidb.toml
 --   reference_fields = ["cites"]
@@ -23,6 +24,6 @@
 --   ---
 select
     path, line, col, target as subject, iif(cause = 'renamed', candidate, null) as related,
-    replacement as suggestion, field
+    replacement as suggestion, field, replacement, cause = 'renamed' as sure
 from link_faults join audited_files on path = source
 where fault = 'broken' and link_faults.kind = 'reference'

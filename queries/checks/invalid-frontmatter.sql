@@ -6,6 +6,7 @@
 --   indexes each key that parses alone.
 -- message: Invalid frontmatter: {cause}
 -- message.ko: frontmatter가 올바르지 않습니다: {cause}
+-- repair: frontmatter
 -- bad:
 --   == Salad.md
 --   ---

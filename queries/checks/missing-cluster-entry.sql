@@ -14,6 +14,7 @@
 -- table: hub, child, parent_link
 -- message: Its child `{subject}` is not listed under {heading}
 -- message.ko: 하위 노트 `{subject}` 항목이 {heading} 섹션에 없습니다
+-- repair: list
 -- bad:
 --   == wikidb.toml
 --   hierarchy = { parent_headings = ["Up"], cluster_headings = ["Members"] }

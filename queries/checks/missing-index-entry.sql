@@ -9,6 +9,7 @@
 -- message.unlisted.ko: `{subject}` 노트가 목록에 없습니다
 -- message.no-page: This page should list `{subject}`, but does not exist
 -- message.no-page.ko: `{subject}` 노트를 실어야 할 이 페이지가 없습니다
+-- repair: list
 -- bad:
 --   == wikidb.toml
 --   categories.plant = { folder = "plants", listed_in = "Contents.md" }
@@ -23,7 +24,8 @@
 select
     listed_in as path, note.path as subject, note.path as related,
     '- [[' || note.link_target || ']]' as suggestion,
-    iif(page.path is null, 'no-page', 'unlisted') as reason
+    iif(page.path is null, 'no-page', 'unlisted') as reason,
+    iif(page.path is null, null, 1) as sure
 from audited_files note
 join categories on name = note.category
 left join file_roles page on page.path = listed_in

@@ -12,6 +12,7 @@
 -- message.joined-tags.ko: `{subject}`의 값 하나에 태그 여러 개가 들어 있습니다
 -- message.spaced-tags: `{subject}` holds a space, which no tag can
 -- message.spaced-tags.ko: `{subject}`에 공백이 있습니다. 태그에는 공백을 쓸 수 없습니다
+-- repair: frontmatter
 -- bad:
 --   == Leek.md
 --   ---

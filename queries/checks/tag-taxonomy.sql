@@ -19,6 +19,7 @@
 -- message.not-kebab.ko: `{subject}` 태그는 kebab-case가 아니며 분류 체계에도 없습니다
 -- message.unknown: The tag `{subject}` is not in the taxonomy
 -- message.unknown.ko: `{subject}` 태그가 분류 체계에 없습니다
+-- repair: tag
 -- bad:
 --   == wikidb.toml
 --   taxonomy = { tags = ["vegetable"], synonyms = { veg = "vegetable" } }

@@ -6,6 +6,7 @@
 --   `kubernetes`, split one topic's notes. The commonest spelling is suggested.
 -- message: The tag `{tag}` is spelt `{suggestion}` elsewhere
 -- message.ko: `{tag}` 태그를 다른 곳에서는 `{suggestion}` 표기로 씁니다
+-- repair: tag
 -- bad:
 --   == Basil.md
 --   #herb
@@ -55,7 +56,7 @@ ranked as materialized (
     from families
 )
 
-select path, min(line) as line, commonest as suggestion, ranked.tag
+select path, min(line) as line, commonest as suggestion, ranked.tag, 0 as sure
 from ranked cross join tags on tags.tag = ranked.tag
 where ranked.tag != commonest and ranked.tag = tags.tag collate binary
 group by path, ranked.tag

@@ -112,3 +112,24 @@ def test_any_text_parses_and_every_fact_is_on_a_line_of_it(block, body):
     lines = [fact.line for fact in (*note.links, *note.tags, *note.fields, *note.headings)]
     assert all(1 <= line <= text.count("\n") + 1 for line in lines)
     assert isinstance(json.loads(note.frontmatter), dict)
+
+
+@pytest.mark.parametrize(
+    ("block", "fixed"),
+    [
+        ("aliases:\n  - Part 1: Intro: A", '  - "Part 1: Intro: A"'),
+        ("parts:\n  - Part 1: Intro: A", None),
+        ("parts:\n  - name: a\n  - name: Step 1: b", '  - name: "Step 1: b"'),
+        ("tags:\n- a\n\t- b", None),
+        ("a:\n b:\n\tc: 2", None),
+        ("a: &b hello\ncopy: *b\ntitle: x: y", 'title: "x: y"'),
+        ("a: *bold* text", 'a: "*bold* text"'),
+        ("s:\n  - name: 1: a\n    run: |\n      echo a: b: c\n    x: 1", '  - name: "1: a"'),
+        ("a: [1, 2,true, @x , 한 글]", 'a: [1, 2,true, "@x" , 한 글]'),
+        ("a:\n  b: 'one\n    two: 3: 4'\n  c: d: e", None),
+        ("a: b: c\n  more", None),
+    ],
+)
+def test_a_fix_changes_no_other_value(block, fixed):
+    (problem,) = note_of(block).problems
+    assert problem.fixed == fixed

@@ -20,6 +20,7 @@ _CHOICES = {
     "per": ("path", "related"),
     "depends-on": ("tags", "parents"),
     "needs": tuple(NEEDS),
+    "repair": ("link", "tag", "frontmatter", "list"),
 }
 _READS_CLOCK = re.compile(
     r"""['"]now['"]|['"]localtime['"]|\bcurrent_(?:date|time)|\brandom"""

@@ -9,6 +9,7 @@ from wikidb.config.patterns import Globs
 from wikidb.dialects.names import ROOT, file_kind, is_outside_index, name_key
 from wikidb.index.connection import LIST, Index
 from wikidb.index.location import index_files
+from wikidb.index.lookup import symlinks
 from wikidb.index.scan import PathTree, Scan, ScannedFile, select_paths
 from wikidb.model import file_error
 from wikidb.text import fold, nfc
@@ -48,8 +49,7 @@ def find_changes(
     selection = None
     if hints is not None and not (rehash or reparse):
         # A symlink's content changes with no event under its own name.
-        symlinks = index.column("select path from file where is_symlink")
-        selection = select_paths([*hints, *symlinks])
+        selection = select_paths([*hints, *symlinks(index)])
     exclude = Globs(index.settings.exclude, "exclude")
     if selection is not None:
         rows = _selected_rows(index, selection)

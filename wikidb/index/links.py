@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from wikidb.dialects.anchors import Anchors
 from wikidb.dialects.links import LinkCandidates, Resolution, names_exactly, spell_target
@@ -33,6 +33,19 @@ _ANCHORS_TO_CHECK = """
     order by +resolved_id
 """
 _FROM_OR_TO = f"(link.file_id in {LIST} or resolved_id in {LIST})"
+
+
+class IndexedLink(NamedTuple):
+    """A link of any kind, those in comments and plain values that name a file included."""
+
+    source: str
+    line: int
+    col: int
+    kind: str
+    target: str
+    anchor: str | None
+    resolved: str | None
+    is_ambiguous: bool
 
 
 class Resolver:
@@ -149,6 +162,35 @@ def check_anchors(index: Index, file_ids: set[int] | None) -> None:
         " values (?, ?, 'anchor', ?, ?)",
         faults,
     )
+
+
+def links_from(index: Index, sources: Iterable[str]) -> list[IndexedLink]:
+    """Return the links in some files, in order."""
+    return _read_links(index, "source", sources)
+
+
+def links_to(index: Index, paths: Iterable[str]) -> list[IndexedLink]:
+    return _read_links(index, "target_file", paths)
+
+
+def namesakes(index: Index, paths: Iterable[str]) -> list[str]:
+    """Return the files and folders that a link to any of these paths could also mean."""
+    return index.column(
+        f"select path from file where name_key in {LIST}", set(map(path_key, paths))
+    )
+
+
+def _read_links(index: Index, end: str, paths: Iterable[str]) -> list[IndexedLink]:
+    rows = index.execute(
+        "select source.path, line, col, link.kind, target, anchor, target_file.path, exists ("
+        "  select 1 from link_fault f"
+        "  where f.file_id = link.file_id and f.seq = link.seq and fault = 'ambiguous'"
+        ") from link join file source on source.id = link.file_id"
+        " left join file target_file on target_file.id = resolved_id"
+        f" where {end}.path in {LIST} order by source.path, seq",
+        set(paths),
+    )
+    return list(map(IndexedLink._make, rows))
 
 
 def _fault(key: str, resolved: int | None) -> tuple[str, str | None]:

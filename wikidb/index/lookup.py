@@ -89,6 +89,10 @@ def file_roles(index: Index, paths: Iterable[str | None]) -> dict[str, FileRole]
     return {path: FileRole(*role) for path, *role in index.execute(sql, set(paths))}
 
 
+def symlinks(index: Index) -> list[str]:
+    return index.column("select path from file where is_symlink")
+
+
 def folders_on_disk(index: Index) -> set[str]:
     """Return the real paths of the folders that hold the indexed files."""
     folders = set()

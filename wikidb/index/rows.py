@@ -135,7 +135,7 @@ def _roles_by_heading(headings: list[Heading], sections: _Sections) -> list[str 
 
 
 def _problem_row(problem: Problem, note: Document) -> tuple[Any, ...]:
-    kind, line, subject, cause, fixed, edits = problem
+    kind, line, subject, cause, fixed, edits, is_sure = problem
     end_col = len(note.lines[line - 1]) + 1 if line else None
-    as_json = json.dumps(edits, ensure_ascii=False) if edits else None
+    as_json = json.dumps(edits, ensure_ascii=False) if edits and is_sure else None
     return kind, line, end_col, subject, cause, fixed, as_json

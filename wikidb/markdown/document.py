@@ -71,8 +71,8 @@ class Problem(NamedTuple):
     subject: str | None
     cause: str
     fixed: str | None = None  # the lines as they were evidently meant
-    # The lines to replace, as (line, new text), where doing so is sure to be right.
-    edits: tuple[tuple[int, str], ...] = ()
+    edits: tuple[tuple[int, str], ...] = ()  # the same, each after the line that it replaces
+    is_sure: bool = True  # else the edits are a guess
 
 
 class Document:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from yaml.composer import ComposerError
 
 from wikidb.files.encoding import Unreadable
 from wikidb.markdown import yaml_fixes
@@ -36,6 +37,7 @@ _BASE_BUDGET, _BUDGET_PER_CHARACTER, _COST_PER_NODE = 1_000_000, 32, 16
 # Not `[[1, 2]]` or `[["a"]]`, which are nested lists on purpose.
 _BARE_LINK = re.compile(r"\[\[(?![\"'{]|[-\d. ]*,[-\d., ]*\]\])[^\[\]]+\]\]")
 _AS_WRITTEN = "|"  # the style of a list or a mapping that is taken for text
+_ANCHOR, _ALIAS = re.compile(r"(?<![^\s\[,])&([\w-]+)"), re.compile(r"\*([\w-]+)")
 _TAG_SEPARATOR = re.compile(r"[,\s]+")
 
 
@@ -89,10 +91,9 @@ class _FieldReader:
         for key, (cause, fixed) in self._suspects.items():
             edits = tuple((n, s) for n, s in fixed.items() if s != self.lines[n - _FIRST_LINE])
             text = "\n".join(line for _, line in edits) or None
-            is_sure = len(edits) == len(fixed) and cause != "spaced-tags"
-            problems.append(
-                Problem("suspect", min(fixed), key, cause, text, edits if is_sure else ())
-            )
+            edits = edits if len(edits) == len(fixed) else ()
+            is_sure = cause != "spaced-tags"
+            problems.append(Problem("suspect", min(fixed), key, cause, text, edits, is_sure))
         return problems
 
     def _mapping(self, node: Any, prefix: str, position: int | None, depth: int) -> dict[str, Any]:
@@ -248,15 +249,18 @@ def _salvage(reader: _FieldReader, data: dict[str, Any], error: yaml.YAMLError) 
     lines = reader.lines
     fixed_lines = list(lines)
     first_fault, faults = None, 0
+    anchors = set(_ANCHOR.findall("\n".join(lines)))
     for start, stop in _entries(lines):
         entry = lines[start:stop]
         root, fault = _load(entry)
+        if isinstance(fault, ComposerError) and anchors & set(_ALIAS.findall("\n".join(entry))):
+            continue  # it is sound, but its value is in another entry
         if fault:
             first_fault = first_fault or _describe(fault, start, len(entry))
             faults += 1
             if faults > _MAX_FAULTS:
                 break
-            fixed_lines[start:stop] = _fix_entry(entry)
+            fixed_lines[start:stop] = yaml_fixes.fix_entry(entry, anchors, _parses)
             root, _ = _load([yaml_fixes.quote_links(line) for line in entry])
         if isinstance(root, yaml.MappingNode):
             data.update(reader.read(root, start))
@@ -269,7 +273,7 @@ def _salvage(reader: _FieldReader, data: dict[str, Any], error: yaml.YAMLError) 
         for number, (old, new) in enumerate(zip(lines, fixed_lines, strict=True), _FIRST_LINE)
         if new != old
     )
-    if not edits or not _is_valid(fixed_lines):
+    if not edits or not _is_sound_fix(fixed_lines, [number for number, _ in edits]):
         return Problem("invalid", line, None, cause)
     return Problem("invalid", line, None, cause, "\n".join(new for _, new in edits), edits)
 
@@ -291,23 +295,20 @@ def _load(lines: list[str]) -> tuple[yaml.Node | None, yaml.YAMLError | None]:
         return None, error
 
 
-def _fix_entry(entry: list[str]) -> list[str]:
-    """Fix only the lines that fail to parse by themselves: the others may be as intended."""
-    if yaml_fixes.split_line(entry[0])[1].startswith(("|", ">")) and len(entry) > 1:
-        return entry  # the lines of a block of text are not YAML
-    return [
-        yaml_fixes.fix_line(line) if line.startswith("\t") or _load([line])[1] else line
-        for line in entry
-    ]
+def _parses(line: str) -> bool:
+    return _load([line])[1] is None
 
 
-def _is_valid(lines: list[str]) -> bool:
+def _is_sound_fix(lines: list[str], changed: list[int]) -> bool:
+    """Tell whether a fixed block is valid, and no changed line became part of a longer value."""
     root, _ = _load(lines)
     if not isinstance(root, yaml.MappingNode):
         return False
     reader = _FieldReader(Document(), "\n".join(lines))
     reader.read(root)
-    return reader.duplicate is None
+    long_values = [f for f in reader.note.fields if f.end_line > f.line]
+    covered = {n for f in long_values for n in range(f.line, f.end_line + (f.end_col > 1))}
+    return reader.duplicate is None and covered.isdisjoint(changed)
 
 
 def _describe(error: yaml.YAMLError, offset: int, length: int) -> tuple[int, str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 
 from wikidb.markdown.syntax import link_list
 
@@ -10,6 +11,11 @@ _LINE = re.compile(r"( *(?:- +)*)((?:[\w][^:\[\]{}\"#]*):(?: +|$))?(.*)")
 _NO_SPACE_AFTER_KEY = re.compile(r"([^\W\d][\w-]*):(?![/\s])(.+)")
 _HASH_TAGS = re.compile(r"#[^\s,#\[\]]+(?:[ ,]+#?[^\s,#\[\]]+)*")
 _BARE = re.compile(r"[^\W\d][\w/-]*")
+_BLOCK_TEXT = re.compile(r"[|>][-+\d]*(?: +#.*)?")
+# An item of a list in brackets that YAML cannot read as it is.
+_BAD_ITEM = re.compile(
+    r"(?<=[\[,])( *)([@`%#*|>][^,]*?|[^, ][^,]*?(?:: | #|[{}])[^,]*?)(?= *(?:,|\]$))"
+)
 _NOT_TEXT = {"null", "true", "false"}
 
 
@@ -46,6 +52,48 @@ def hash_tags(value: str) -> list[str] | None:
     return [tag.lstrip("#") for tag in re.split(r"[ ,]+", value)]
 
 
+def fix_entry(entry: list[str], anchors: set[str], parses: Callable[[str], bool]) -> list[str]:
+    """Fix the lines of one top-level key that do not parse alone, where the intent is plain."""
+    indents = "".join(line[: _indent(line)] for line in entry)
+    if "\t" in indents and " " in indents:
+        return entry  # a tab could stand for any depth
+    fixed, text_indent = [], None
+    for number, line in enumerate(entry):
+        lead, value = split_line(line)
+        if text_indent is not None and (_indent(line) > text_indent or not line.strip()):
+            fixed.append(line)  # the lines of a block of text are not YAML
+            continue
+        text_indent = len(lead) - len(lead.lstrip(" -")) if _BLOCK_TEXT.fullmatch(value) else None
+        if text_indent and ":" not in lead:
+            text_indent = _indent(line)
+        has_alias = not anchors.isdisjoint(re.findall(r"\*([\w-]+)", value))
+        if not line.startswith("\t") and (has_alias or parses(line)):
+            fixed.append(line)
+        elif line.lstrip().startswith("- ") and ":" in lead and not _is_mapping(entry, number):
+            # `- Part 1: Intro: A` is one text or a key with a value. An alias is always text.
+            start = len(line) - len(line.lstrip(" -"))
+            is_text = entry[0].lower().startswith("aliases:") and _is_evidently_text(line[start:])
+            fixed.append(line[:start] + quoted(line[start:].rstrip()) if is_text else line)
+        else:
+            fixed.append(fix_line(line))
+    return fixed
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
+
+
+def _is_mapping(entry: list[str], number: int) -> bool:
+    """Tell whether a list item has a second key under it, or the key of another item."""
+    lead, _ = split_line(entry[number])
+    key_column = len(lead) - len(lead.lstrip(" -"))
+    has_sibling = any(_indent(line) == key_column for line in entry[number + 1 : number + 2])
+    others = entry[max(0, number - 20) : number] + entry[number + 1 : number + 20]
+    return has_sibling or any(
+        line.startswith(lead) and ": " not in line[len(lead) :] for line in others
+    )
+
+
 def fix_line(line: str) -> str:
     """Return the obvious fix for a line that does not parse, or else the line itself."""
     content = line.lstrip(" \t")
@@ -59,13 +107,13 @@ def fix_line(line: str) -> str:
         match = _NO_SPACE_AFTER_KEY.fullmatch(line)
         return f"{match[1]}: {match[2]}" if match else line
     if value.startswith("[") and value.endswith("]") and not re.search(r"[\[\]\"']", value[1:-1]):
-        return lead + flow_list([item.strip() for item in value[1:-1].split(",") if item.strip()])
+        return lead + _BAD_ITEM.sub(lambda item: item[1] + quoted(item[2]), value)
     return lead + quoted(value) if _is_evidently_text(value) else line
 
 
 def _is_evidently_text(value: str) -> bool:
     # An unclosed list or quote, or a trailing comment, could be fixed in more than one way.
-    if not value or " #" in value:
+    if not value or " #" in value or value[0] == "&" or value.startswith("!!"):
         return False
     if value[0] in "\"'":
         return value.count(value[0]) % 2 == 0 and not value.endswith(value[0])

@@ -20,6 +20,10 @@ from wikidb.reconcile import Options, Source
 from wikidb.vault import Vault
 
 NAMES = ("check", "query", "search", "show", "schema", "duplicates", "reconcile")
+ONLY_PREVIEWS = (
+    "This server only previews. Leave `apply` out, or ask its owner to start it as "
+    "`wikidb mcp --allow-write`."
+)
 _PROPOSAL_TYPES = ("yaml", "yml", "json")
 
 
@@ -69,7 +73,7 @@ class Tools:
         unless their check is selected.
         """
         with self._open() as vault:
-            named = [_in_vault(vault, path) for path in paths or ()]
+            named = [in_vault(vault, path) for path in paths or ()]
             request = Request(named, scope, select or None, ignore or (), lang=lang, since=since)
             report = vault.audit(request._replace(list_info=False, baseline=baseline))
         answer = report.as_json()
@@ -179,10 +183,7 @@ class Tools:
           - {task: Add tests, priority: high}
         """
         if apply and not self._allow_write:
-            raise WikidbError(
-                "This server only previews. Leave `apply` out, or ask its owner to start it as "
-                "`wikidb mcp --allow-write`."
-            )
+            raise WikidbError(ONLY_PREVIEWS)
         if not proposals and not files:
             raise WikidbError("There is nothing to reconcile. Give `proposals` or `files`.")
         options = Options(apply, allow_delete, decisions=decisions, semantic=self._semantic)
@@ -200,7 +201,7 @@ class Tools:
         }
 
 
-def _in_vault(vault: Vault, path: str) -> Path:
+def in_vault(vault: Vault, path: str) -> Path:
     """Read a client's path from the vault's root: the server's working folder means nothing."""
     if not vault.files().contains(path):
         raise WikidbError(f"{path} leads outside the vault. Give a path from the vault's root.")
@@ -210,7 +211,7 @@ def _in_vault(vault: Vault, path: str) -> Path:
 def _read_proposals(vault: Vault, paths: list[str]) -> list[Source]:
     """Read files of proposals. One that is named twice counts as one source."""
     sources = []
-    for real, path in {os.path.realpath(_in_vault(vault, path)): path for path in paths}.items():
+    for real, path in {os.path.realpath(in_vault(vault, path)): path for path in paths}.items():
         if extension(real) not in _PROPOSAL_TYPES and not is_note(real):
             raise WikidbError(f"{path} is not YAML, JSON or Markdown. Name a file of proposals.")
         text = vault.files().read_text(path, vault.settings().encoding)
