@@ -55,7 +55,7 @@ def checking(path):
         report = wiki.write({path: data}).vault.audit(Request(limits=Limits(1, 10_000)))
         context = wiki.vault.report_context(report, markdown.NEEDS)
         markdown.write(report, context, io.StringIO())
-        wiki.vault.plan_fixes(report)
+        wiki.vault.repair(report, Request(limits=Limits(1, 10_000)), guesses=True)
 
     return target
 

@@ -19,11 +19,13 @@ from wikidb.query.sql_file import bundled_files
 PROPOSALS = sorted((REPOSITORY / "examples/proposals").iterdir())
 ASKED_AS_JSON = [
     ["sync"], ["check"], ["status"], ["explain", "orphan"], ["search", "stamp"], ["schema", "tags"],
-    ["show", "stamp-api"], ["duplicates"], ["query"], ["reconcile", *PROPOSALS],
+    ["show", "stamp-api"], ["duplicates"], ["query"], ["reconcile", *PROPOSALS], ["fix"],
+    ["mv", "stamp-api", "api"],
 ]  # fmt: skip
 VAULT_MEMBERS = (
     "sync", "check", "query", "stream", "queries", "search", "show", "schema", "duplicates",
-    "reconcile", "undo", "history", "db", "close",
+    "reconcile", "undo", "history", "fix", "move", "rename_heading", "rename_tag",
+    "rename_field", "db", "close",
 )  # fmt: skip
 QUERY_MEMBERS = ("name", "summary", "parameters", "sql")
 KEYED_BY_DATA = {"check.summary", "explain.bad", "explain.good", "show.fields"}
@@ -70,6 +72,8 @@ def python(vault):
     with vault.stream("select 1") as rows:
         yield "python stream()", members(rows)
     details, view = vault.show("stamp-api"), vault.schema("tags")[0]
+    plan = vault.fix()
+    yield "python fix()", set(members(plan)) - {"change_set", "files", "guesses", "texts"}
     answers = {
         "Options": wikidb.reconcile.Options(),
         "Source": wikidb.reconcile.Source("", ""),
@@ -82,6 +86,7 @@ def python(vault):
         "show().links": details.links[0],
         "show().backlinks": details.backlinks[0],
         "show().mentions": details.mentions[0],
+        "fix().changes": plan.changes[0],
         "check().baseline": vault.check(write_baseline=True).baseline,
     }
     (vault.root / ".wikidb/baseline.json").unlink()

@@ -70,6 +70,18 @@ CATALOGUE = {
     "n-findings": ("{:,} findings", "{:,}건 발견"),
     "n-note": ("{:,} note", "노트 {:,}개"),
     "n-notes": ("{:,} notes", "노트 {:,}개"),
+    "repairable": (
+        "`wikidb fix` can repair {sure} of these.",
+        "`wikidb fix`로 {sure}건을 고칠 수 있습니다.",
+    ),
+    "repairable-both": (
+        "`wikidb fix` can repair {sure} of these, and with `--guesses` {guesses} more.",
+        "`wikidb fix`로 {sure}건을, `--guesses`를 더하면 {guesses}건을 더 고칠 수 있습니다.",
+    ),
+    "guessable": (
+        "`wikidb fix --guesses` has a likely repair for {guesses} of these.",
+        "`wikidb fix --guesses`로 {guesses}건을 추정해서 고칠 수 있습니다.",
+    ),
     # Columns
     "check": ("Check", "검사"),
     "count": ("Count", "건수"),

@@ -13,6 +13,7 @@ LANGUAGES = ("en", "ko")
 
 CONFIG_FILE = "wikidb.toml"
 STATE_FOLDER = ".wikidb"
+BASELINE_FILE = f"{STATE_FOLDER}/baseline.json"
 JOURNAL = "journal.json"  # in the history, while an apply or an undo is unfinished
 
 Warn = Callable[[str], None]

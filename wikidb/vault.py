@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from wikidb.query.sql import Limits
     from wikidb.query.stored import Query
     from wikidb.reconcile import Options, Record, Result, Source
-    from wikidb.refactor.fix import Fixes
+    from wikidb.refactor.plan import Plan, PlannedChange
 
 Answer = TypeVar("Answer")
 Values = Mapping[str, Any]  # of the `:names` in a statement
@@ -204,11 +204,89 @@ class Vault:
         texts = read_sources(sources, self.settings().encoding)  # stdin can be read only once
         return self._use(lambda index: reconcile(index, texts, options))
 
-    def undo(self, record_id: int | None = None) -> "Record":
-        """Undo an apply: the last, unless one is named."""
+    def fix(
+        self,
+        paths: Sequence[str | Path] = (),
+        *,
+        scope: str | None = None,
+        select: Collection[str] | None = None,
+        ignore: Collection[str] = (),
+        baseline: bool = True,
+        guesses: bool = False,
+        ask: "Callable[[PlannedChange], bool] | None" = None,
+        apply: bool = False,
+    ) -> "Plan":
+        """Repair findings: the sure ones, and every guess or those that `ask` accepts."""
+        from wikidb.checks.report import Request
+        from wikidb.refactor.fix import accepted_guesses, plan_fixes
+
+        request = Request(paths, scope, select, ignore, baseline=baseline)
+        accepted = None
+        if ask:  # before the lock is taken, since a person may take long to answer
+            accepted = accepted_guesses(
+                self.repair(self.audit(request), request, guesses=True), ask
+            )
+
+        def plan(index: Index) -> "Plan":
+            from wikidb.checks.audit import audit
+
+            return plan_fixes(
+                index, audit(index, request), request, guesses if accepted is None else accepted
+            )
+
+        return self._change(plan, apply, "fix")
+
+    def repair(self, report: "Report", request: "Request", guesses: bool = False) -> "Plan":
+        """Plan the repairs of the findings that a report holds."""
+        from wikidb.refactor.fix import plan_fixes
+
+        return self._use(lambda index: plan_fixes(index, report, request, guesses))
+
+    def move(
+        self,
+        sources: str | Path | Sequence[str | Path],
+        destination: str | Path,
+        *,
+        keep_text: bool = False,
+        apply: bool = False,
+    ) -> "Plan":
+        """Move or rename notes, attachments and folders, so that every link leads where it did."""
+        from wikidb.refactor.move import plan_move
+
+        names = [str(sources)] if isinstance(sources, str | Path) else list(map(str, sources))
+        return self._change(
+            lambda index: plan_move(index, names, str(destination), keep_text), apply, "mv"
+        )
+
+    def rename_heading(self, note: str, old: str, new: str, *, apply: bool = False) -> "Plan":
+        """Rename a heading, and rewrite the links to it."""
+        from wikidb.refactor.rename import plan_rename_heading
+
+        return self._change(
+            lambda index: plan_rename_heading(index, note, old, new), apply, f"rename heading {old}"
+        )
+
+    def rename_tag(self, old: str, new: str, *, apply: bool = False) -> "Plan":
+        """Rename a tag, and those nested under it, in every note."""
+        from wikidb.refactor.rename import plan_rename_tag
+
+        return self._change(
+            lambda index: plan_rename_tag(index, old, new), apply, f"rename tag {old}"
+        )
+
+    def rename_field(self, old: str, new: str, *, apply: bool = False) -> "Plan":
+        """Rename a key, in frontmatter and as `key:: value`, in every note."""
+        from wikidb.refactor.rename import plan_rename_field
+
+        return self._change(
+            lambda index: plan_rename_field(index, old, new), apply, f"rename field {old}"
+        )
+
+    def undo(self, record_id: int | None = None, *, merge: bool = False) -> "Record":
+        """Undo an apply, by default the last. `merge` keeps later edits to other lines."""
         from wikidb.edits.journal import undo_apply
 
-        return undo_apply(self.files(), record_id, self.warn)
+        return undo_apply(self.files(), record_id, self.warn, merge)
 
     def history(self) -> "list[Record]":
         """List the applies that can be undone, oldest first."""
@@ -256,11 +334,6 @@ class Vault:
 
         return self._use(lambda index: gather_context(index, report, needs)) if needs else Context()
 
-    def plan_fixes(self, report: "Report") -> "Fixes":
-        from wikidb.refactor.fix import plan_fixes
-
-        return self._use(lambda index: plan_fixes(index, report.findings))
-
     def save_query(
         self,
         name: str,
@@ -294,6 +367,21 @@ class Vault:
             return index.settings
 
         return self._use(run)
+
+    def _change(self, planner: "Callable[[Index], Plan]", apply: bool, command: str) -> "Plan":
+        """Make a plan, and perhaps apply it."""
+        if not apply:
+            return self._use(planner)
+        from wikidb.edits.journal import apply_changes, editing
+
+        with editing(self.files(), self.warn):
+            if not self.auto_sync:  # a stale index would miss links
+                self.sync()
+            plan = self._use(planner)
+            if plan.change_set:
+                _ = plan.patch  # made now, while the files are where it names them
+                plan.record = apply_changes(self.files(), plan.change_set, [command])
+        return plan
 
     def _use(self, work: Callable[[Index], Answer]) -> Answer:
         """Call `work` with an up-to-date index, and again if the index turns out to be corrupt."""

@@ -54,6 +54,11 @@ select
         select '[[' || min(target) || ']]' from section_links
         where source = child and role = 'parent' and resolved = hub
     ) as parent_link,
-    (select value from settings where key = 'cluster_headings') as heading, 1 as sure
+    (select value from settings where key = 'cluster_headings') as heading,
+    -- A child that is listed by a broken link needs that link repaired, not a second line.
+    iif(exists (
+        select 1 from link_faults join section_links using (source, line, col)
+        where source = hub and role = 'cluster' and candidate = child
+    ), null, 1) as sure
 from unlisted cross join file_roles on file_roles.path = child
 where is_audited and heading is not null

@@ -25,7 +25,11 @@ select
     listed_in as path, note.path as subject, note.path as related,
     '- [[' || note.link_target || ']]' as suggestion,
     iif(page.path is null, 'no-page', 'unlisted') as reason,
-    iif(page.path is null, null, 1) as sure
+    -- A note that is listed by a broken link needs that link repaired, not a second line.
+    iif(page.path is null or (listed_in, note.path) in (
+        select source, candidate from link_faults
+        where candidate is not null and source in (select listed_in from categories)
+    ), null, 1) as sure
 from audited_files note
 join categories on name = note.category
 left join file_roles page on page.path = listed_in

@@ -55,5 +55,5 @@ select
         when kebab != matched.tag then 'not-kebab'
         else 'unknown'
     end as reason,
-    term is not null as sure
+    iif(term is null, null, 1) as sure
 from matched left join vocabulary on vocabulary.tag = term

@@ -9,7 +9,7 @@ import pytest
 from tests.repository import git
 from tests.wiki import EXAMPLE
 from wikidb import Vault
-from wikidb.checks.report import count_keys
+from wikidb.checks.report import Request, count_keys
 from wikidb.cli.check import write_repairs
 from wikidb.formats.screen import write_patch
 
@@ -33,7 +33,7 @@ def garden(wiki):
 
 def patch_of(wiki, report=None, **options):
     out = io.TextIOWrapper(io.BytesIO())
-    write_repairs(wiki.vault, report or wiki.vault.check(**options), out)
+    write_repairs(wiki.vault, report or wiki.vault.check(**options), Request(**options), out)
     return out.buffer.getvalue()
 
 
@@ -70,7 +70,7 @@ def markdown(old):
         markdown("[two\nlines](Old%20note.md) and [`]`](Old%20note.md)"),
         markdown("[a][r], [r] and [b](http://x)\n\n[r]: Old%20note.md#top\n"),
         markdown('---\nup: "[a](Old%20note.md)"\n---\n'),
-        ("[a](<Old note.md>)", "[a](<plants/New%20note.md>)"),
+        ("[a](<Old note.md>)", "[a](<plants/New note.md>)"),
         (
             "#veg, _#veg_, `#veg`\n#veg #veg/x vegan",
             "#vegetable, _#vegetable_, `#veg`\n#vegetable #veg/x vegan",
@@ -124,7 +124,7 @@ def test_a_child_that_is_listed_under_its_old_name_gets_no_second_line(garden):
     garden.write({"Hub.md": "## Members\n- [[Old note]]\n", "plants/New note.md": CHILD})
     assert apply(garden, select=["missing-cluster-entry"]) == {}
     assert apply(garden) == {"Hub.md": b"## Members\n- [[New note]]\n"}
-    assert "repairs: 2 of" in garden.warnings[-1]
+    assert "repairs: 3 of 3" in garden.warnings[-1]
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ from collections import Counter
 
 from wikidb.checks.catalogue import choose_checks, load_checks
 from wikidb.checks.notes import false_alarm_notes, report_notes
-from wikidb.checks.report import BASELINE_FILE, NEEDS_FIX, PASS, Report, Request, in_order
+from wikidb.checks.report import NEEDS_FIX, PASS, Report, Request, in_order
 from wikidb.checks.runner import check_unaudited
 from wikidb.checks.selection import select_files
 from wikidb.checks.store import Store
 from wikidb.index.connection import Index
-from wikidb.model import CONFIG_FILE, LANGUAGES, SEVERITIES, WikidbError
+from wikidb.model import BASELINE_FILE, CONFIG_FILE, LANGUAGES, SEVERITIES, WikidbError
 from wikidb.text import require_choice
 
 FAIL_LEVELS = (*SEVERITIES, "never")

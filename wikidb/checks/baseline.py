@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from typing import Any
 
-from wikidb.checks.report import BASELINE_FILE, Key
+from wikidb.checks.report import Key
 from wikidb.files.source import FileSource
 from wikidb.files.writing import write_files
-from wikidb.model import WikidbError
+from wikidb.model import BASELINE_FILE, WikidbError
 from wikidb.text import nfc
 
 FORMAT_VERSION = 1
@@ -47,10 +47,14 @@ def read_baseline(files: FileSource) -> Counter[Key]:
 
 
 def write_baseline(files: FileSource, accepted: Counter[Key]) -> None:
+    files.state_path()  # refuses a symlink
+    write_files(files, {BASELINE_FILE: baseline_text(accepted).encode()})
+
+
+def baseline_text(accepted: Counter[Key]) -> str:
     entries = ",".join(f"\n    {_entry(key, count)}" for key, count in sorted(accepted.items()))
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "findings": [{entries}\n  ]\n}}\n'
-    files.state_path()  # refuses a symlink
-    write_files(files, {BASELINE_FILE: text.encode(errors="backslashreplace")})
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _entry(key: Key, count: int) -> str:

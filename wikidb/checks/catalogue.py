@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from wikidb.config.settings import NEEDS, CheckSettings, Settings
@@ -97,6 +98,22 @@ class Check(NamedTuple):
             return finding
         return finding._replace(message=self.message(finding, lang).render())
 
+    def repair_of(self, finding: Finding) -> str | None:
+        """Return the kind of repair that a finding offers, if it offers one."""
+        detail = finding.detail
+        if "fix" in detail:
+            return "text"
+        kind = self.option("repair")
+        if not (kind or self.file.is_bundled):  # a copy of a bundled check may lack the header
+            original = _bundled().get(self.id)
+            kind = original.header.get("repair", "") if original else ""
+        has_new = (
+            "replacement" in detail or "new_anchor" in detail
+            if kind == "link"
+            else finding.suggestion
+        )
+        return kind if kind and has_new and "sure" in detail else None
+
     def validate(self) -> None:
         file = self.file
         if file.error:
@@ -114,7 +131,7 @@ class Check(NamedTuple):
 
 def load_checks(source: FileSource, settings: Settings) -> dict[str, Check]:
     """Load the checks, audits first. A vault's own file replaces a bundled one."""
-    files = bundled_files("checks") | vault_files(source, "checks")
+    files = _bundled() | vault_files(source, "checks")
     for name in settings.checks:
         if name not in files:
             raise WikidbError(f"{CONFIG_FILE}: [checks.{name}]: there is {_unknown(name, files)}")
@@ -158,6 +175,11 @@ def choose_checks(
         if fault := faults.get(check.option("needs")):
             raise WikidbError(fault)
     return chosen
+
+
+@cache
+def _bundled() -> dict[str, SqlFile]:
+    return bundled_files("checks")
 
 
 def _unknown(name: str, names: Collection[str]) -> str:

@@ -5,13 +5,13 @@ from pathlib import PurePosixPath
 
 from wikidb.checks.baseline import read_baseline, write_baseline
 from wikidb.checks.catalogue import Check
-from wikidb.checks.report import BASELINE_FILE, Key, Known, Request, count_keys, numbered
+from wikidb.checks.report import Key, Known, Request, count_keys, numbered
 from wikidb.checks.runner import general_checks
 from wikidb.checks.selection import Selection
 from wikidb.index.connection import Index
 from wikidb.index.lookup import file_roles
 from wikidb.messages import Message, message
-from wikidb.model import Finding, WikidbError
+from wikidb.model import BASELINE_FILE, Finding, WikidbError
 
 
 class Comparison:

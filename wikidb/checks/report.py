@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 from wikidb.checks.catalogue import Check
 from wikidb.messages import Message
-from wikidb.model import STATE_FOLDER, Finding
+from wikidb.model import Finding
 from wikidb.query.sql import Limits
 from wikidb.text import nfc
 
 PASS, NEEDS_FIX, BLOCKED = VERDICTS = ("PASS", "NEEDS_FIX", "BLOCKED")
-BASELINE_FILE = f"{STATE_FOLDER}/baseline.json"
 
 # Their `related` comes from the memory of renames, which a fresh index lacks.
 _REMEMBERING = ("broken-link", "broken-reference")
@@ -65,6 +64,15 @@ class Report(NamedTuple):
     @property
     def exit_status(self) -> int:
         return VERDICTS.index(self.verdict)
+
+    @property
+    def repairable(self) -> tuple[int, int]:
+        """How many findings above the level info offer a sure repair, and how many a guess."""
+        offers = [
+            f for f in self.findings if f.severity != "info" and self.checks[f.check].repair_of(f)
+        ]
+        sure = sum(bool(finding.detail.get("sure")) for finding in offers)
+        return sure, len(offers) - sure
 
     @property
     def notes(self) -> list[str]:

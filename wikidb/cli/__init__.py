@@ -15,6 +15,9 @@ from wikidb.query import sql
 # Each command's module, in the order of the help.
 COMMANDS = {
     "check": "check",
+    "fix": "edit",
+    "mv": "edit",
+    "rename": "edit",
     "query": "query",
     "watch": "watch",
     "duplicates": "duplicates",

@@ -70,23 +70,21 @@ def check(
             report, context = _blocked(vault, request, str(error)), Context()
         with results() as out:
             if output == "diff" and report.verdict != BLOCKED:
-                write_repairs(vault, report, out)
+                write_repairs(vault, report, request, out)
             else:
                 formatter.write(report, context, out)
     raise typer.Exit(report.exit_status)
 
 
-def write_repairs(vault: Vault, report: Report, out: TextIO) -> None:
+def write_repairs(vault: Vault, report: Report, request: Request, out: TextIO) -> None:
     """Write the sure repairs as a patch. All else goes to stderr."""
-    from wikidb.edits.changes import ChangeSet
-
-    changes, repaired, unsafe = vault.plan_fixes(report)
-    write_patch(ChangeSet(changes).patch(vault.files()), out)
+    plan = vault.repair(report, request)
+    write_patch(plan.patch, out)
     notes = list(report.notices)
-    if unsafe:
-        paths = sorted({finding.path for finding in unsafe})
+    if plan.skipped:
+        paths = sorted({skipped.path for skipped in plan.skipped})
         notes.append(message("note.unrepaired", report.lang, names=paths))
-    counts = {"count": len(repaired), "total": len(report.findings), "files": len(changes)}
+    counts = {"count": len(plan.repaired), "total": len(report.findings), "files": len(plan.texts)}
     for note in (*notes, message("note.repaired", report.lang, **counts)):
         vault.warn(note.render())
 

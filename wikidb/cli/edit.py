@@ -1,14 +1,135 @@
-"""The commands that change notes."""
+"""`fix`, `mv`, `rename` and `undo`: the commands that change notes."""
 
-from typing import Annotated
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wikidb.cli import common
-from wikidb.cli.streams import print_lines, print_result
+from wikidb.cli.streams import print_lines, print_result, results, say
+from wikidb.dialects.names import NOTE_EXTENSION
 from wikidb.edits.history import Record
 from wikidb.formats.json import to_json
+from wikidb.formats.screen import painter, write_patch
 from wikidb.model import WikidbError
+from wikidb.text import did_you_mean
+from wikidb.vault import Vault
+
+if TYPE_CHECKING:
+    from wikidb.refactor.plan import Plan, PlannedChange
+
+Apply = Annotated[
+    bool, typer.Option("--apply", help="Write the changes. Without it, only show them.")
+]
+Output = Annotated[str, common.format_option("terminal", "diff", "json")]
+
+_MAX_LISTED = 5
+_KINDS = {"heading": "NOTE OLD NEW", "tag": "OLD NEW", "field": "OLD NEW"}
+
+
+@common.vault_options("no_sync")
+def fix(
+    options: common.VaultOptions,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="A vault, folders or notes.")
+    ] = None,
+    scope: Annotated[
+        str | None, typer.Option(metavar="S", help="Only this scope, as for check.")
+    ] = None,
+    select: common.SelectOption = None,
+    ignore: common.IgnoreOption = None,
+    guesses: Annotated[
+        bool, typer.Option("--guesses", help="Also make the repairs that are only likely.")
+    ] = False,
+    interactive: Annotated[
+        bool, typer.Option("--interactive", "-i", help="Ask about each guess.")
+    ] = False,
+    no_baseline: Annotated[
+        bool, typer.Option("--no-baseline", help="Also repair the findings that were accepted.")
+    ] = False,
+    apply: Apply = False,
+    output: Output = "terminal",
+) -> None:
+    """Repair findings. Without --apply nothing is written."""
+    with options.open(paths[0] if paths else None) as vault:
+        plan = vault.fix(
+            paths or (),
+            scope=scope,
+            select=None if select is None else common.check_ids(select),
+            ignore=common.check_ids(ignore),
+            baseline=not no_baseline,
+            guesses=guesses,
+            ask=_Questions(apply).ask if interactive else None,
+            apply=apply,
+        )
+    _write(plan, output)
+
+
+@common.vault_options("no_sync")
+def mv(
+    options: common.VaultOptions,
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE... DEST",
+            help="Notes, attachments or folders; then a new path or a folder.",
+        ),
+    ],
+    keep_text: Annotated[
+        bool, typer.Option("--keep-text", help="Keep the old name as each link's label.")
+    ] = False,
+    apply: Apply = False,
+    output: Output = "terminal",
+) -> None:
+    """Move or rename files, so that every link leads where it did.
+
+    A note may be given by its name, and .md may be left out. Without --apply nothing is written.
+    """
+    *sources, destination = paths
+    if not sources:
+        raise WikidbError(f"mv needs a place for {destination}. Give the new path after it.")
+    with options.open(Path(sources[0]) if os.path.lexists(sources[0]) else None) as vault:
+        # As in a shell, paths start at the working folder, if they can.
+        is_here = vault.files().contains(os.getcwd())
+        found = [_from_here(source, vault) for source in sources]
+        is_path = found != sources
+        if is_path or (is_here and ("/" in destination or os.path.isdir(destination))):
+            whole = os.path.abspath(destination) + (
+                "/" if destination.endswith(("/", os.sep)) else ""
+            )
+            destination = whole if is_here or vault.files().contains(whole) else destination
+        plan = vault.move(found, destination, keep_text=keep_text, apply=apply)
+    _write(plan, output)
+
+
+@common.vault_options("no_sync")
+def rename(
+    options: common.VaultOptions,
+    kind: Annotated[
+        str, typer.Argument(metavar="heading|tag|field", autocompletion=lambda: list(_KINDS))
+    ],
+    names: Annotated[
+        list[str], typer.Argument(metavar="[NOTE] OLD NEW", help="NOTE is for a heading.")
+    ],
+    apply: Apply = False,
+    output: Output = "terminal",
+) -> None:
+    """Rename a heading, a tag or a field everywhere. Without --apply nothing is written."""
+    if kind not in _KINDS:
+        hint = did_you_mean(kind, _KINDS) or " `wikidb mv` renames a note."
+        raise WikidbError(f"rename takes heading, tag or field, not '{kind}'.{hint}")
+    if len(names) != len(_KINDS[kind].split()):
+        raise WikidbError(
+            f"Give `rename {kind} {_KINDS[kind]}`, with quotes around any that has a space."
+        )
+    is_file = kind == "heading" and os.path.isfile(names[0])
+    with options.open(Path(names[0]) if is_file else None) as vault:
+        if is_file:
+            names[0] = _from_here(names[0], vault)
+        plan = getattr(vault, f"rename_{kind}")(*names, apply=apply)
+    _write(plan, output)
 
 
 @common.vault_options("preset", "no_sync", "follow_symlinks")
@@ -19,6 +140,9 @@ def undo(
     ] = None,
     list_history: Annotated[
         bool, typer.Option("--list", help="Show the applies that can be undone.")
+    ] = False,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Keep later edits to other lines of its files.")
     ] = False,
     output: Annotated[str, common.format_option("terminal", "json")] = "terminal",
 ) -> None:
@@ -31,7 +155,7 @@ def undo(
             lines = [_listed(record) for record in records] or ["There is nothing to undo."]
             data: object = [record.as_json() for record in records]
         else:
-            record = vault.undo(record_id)
+            record = vault.undo(record_id, merge=merge)
             lines, data = _undone(record), record.as_json()
     if output == "json":
         print_result(to_json(data))
@@ -39,11 +163,67 @@ def undo(
         print_lines(*lines)
 
 
+class _Questions:
+    """Asks about guesses, on stderr and stdin. At the end of the input, the answer is no."""
+
+    def __init__(self, is_applied: bool) -> None:
+        self._for_the_rest: bool | None = None
+        if not is_applied:
+            say("This is a preview: add --apply to write what you accept.")
+
+    def ask(self, change: "PlannedChange") -> bool:
+        from wikidb.formats.preview import change_lines
+
+        if self._for_the_rest is None:
+            print("", *change_lines(change, painter(sys.stderr)), sep="\n", file=sys.stderr)
+        while self._for_the_rest is None:
+            print(
+                "Make this repair? [y]es, [n]o, [a]ll the rest, [q]uit asking: ",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+            answer = (sys.stdin.readline() or "q").strip().lower()[:1]
+            if answer in ("y", "n"):
+                return answer == "y"
+            self._for_the_rest = {"a": True, "q": False}.get(answer)
+        return self._for_the_rest
+
+
+def _from_here(path: str, vault: Vault) -> str:
+    """Make a path absolute if it names a file of the vault from the working folder."""
+    whole = os.path.abspath(path)
+    exists = os.path.lexists(whole) or os.path.lexists(whole + NOTE_EXTENSION)
+    return whole if exists and vault.files().contains(os.path.dirname(whole)) else path
+
+
+def _write(plan: "Plan", output: str) -> None:
+    from wikidb.formats.preview import summary, write_preview
+
+    with results() as out:
+        if output == "terminal":
+            write_preview(plan, out)
+        elif output == "json":
+            print(to_json(plan.as_json()), file=out)
+        else:
+            write_patch(plan.patch, out)
+            for line in (
+                *(f"Skipped {s.path}: {s.reason}" for s in plan.skipped),
+                *plan.notes,
+                summary(plan),
+            ):
+                say(line)
+
+
 def _listed(record: Record) -> str:
-    files = ", ".join(change.path for change in record.changes)
+    paths = [*(f"{old} → {new}" for old, new in record.moves), *(c.path for c in record.changes)]
+    files = ", ".join(paths[:_MAX_LISTED]) + (
+        f" and {len(paths) - _MAX_LISTED:,} more" if paths[_MAX_LISTED:] else ""
+    )
     return f"{record.id:>3}  {record.time}  {files}  (from {', '.join(record.sources)})"
 
 
 def _undone(record: Record) -> list[str]:
+    moves = [f"  moved {new} back to {old}" for old, new in record.moves]
     files = [f"  {'removed' if c.before is None else 'restored'} {c.path}" for c in record.changes]
-    return [f"Undid apply {record.id} of {record.time}:", *files]
+    return [f"Undid apply {record.id} of {record.time}:", *moves, *files]

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from wikidb.checks.report import BASELINE_FILE, Request
+from wikidb.checks.report import Request
 from wikidb.cli import common
 from wikidb.cli.streams import print_lines, results, say
 from wikidb.dialects.names import is_note
 from wikidb.formats.json import to_json
-from wikidb.model import LANGUAGES, WikidbError
+from wikidb.model import BASELINE_FILE, LANGUAGES, WikidbError
 from wikidb.query.sql import MAX_SECONDS, Limits
 from wikidb.text import require_choice
 from wikidb.vault import Vault

@@ -3,13 +3,14 @@
 Everything is bytes, so a BOM, CRLF or a legacy encoding passes through as it is.
 """
 
-import difflib
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from wikidb.edits.lines import diff_lines, with_context
 from wikidb.files.source import FileSource
 
+_CONTEXT = 3  # lines
 _ESCAPES = {'"': '\\"', "\\": "\\\\"} | {chr(code): f"\\{code:03o}" for code in [*range(32), 127]}
 
 
@@ -78,17 +79,33 @@ def file_patch(
     elif new is None:
         header, after = header + b"deleted file mode 100644\n", b"/dev/null"
     # readlines() ends a line at LF alone, as git does; splitlines() would also end it at CR.
-    lines = difflib.diff_bytes(
-        difflib.unified_diff,
-        io.BytesIO(old or b"").readlines(),
-        io.BytesIO(new or b"").readlines(),
-        _with_end_mark(before),
-        _with_end_mark(after),
-    )
+    lines = list(_hunks(io.BytesIO(old or b"").readlines(), io.BytesIO(new or b"").readlines()))
+    if lines:
+        header += b"--- %s\n+++ %s\n" % (_with_end_mark(before), _with_end_mark(after))
     return header + b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
         for line in lines
     )
+
+
+def _hunks(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
+    for group in with_context(diff_lines(old, new), _CONTEXT):
+        lead, trail = min(_CONTEXT, group[0].start), min(_CONTEXT, len(old) - group[-1].end)
+        done = group[0].start - lead
+        old_range = _range(done, group[-1].end + trail)
+        new_range = _range(group[0].new_start - lead, group[-1].new_end + trail)
+        yield b"@@ -%s +%s @@\n" % (old_range, new_range)
+        for start, end, new_start, new_end in group:
+            yield from (b" " + line for line in old[done:start])
+            yield from (b"-" + line for line in old[start:end])
+            yield from (b"+" + line for line in new[new_start:new_end])
+            done = end
+        yield from (b" " + line for line in old[done : done + trail])
+
+
+def _range(start: int, end: int) -> bytes:
+    length = end - start
+    return b"%d" % end if length == 1 else b"%d,%d" % (start + 1 if length else start, length)
 
 
 def _name(path: str) -> bytes:

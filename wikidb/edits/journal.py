@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from wikidb.edits.changes import ChangeSet, Move, moved_path
+from wikidb.edits.changes import Change, ChangeSet, Move, moved_path
 from wikidb.edits.history import (
     Record,
     history_path,
@@ -17,6 +17,7 @@ from wikidb.edits.history import (
     record_ids,
     touched_folders,
 )
+from wikidb.edits.lines import merge
 from wikidb.files.source import Contents, FileSource
 from wikidb.files.writing import clean_up, lock_vault, move_file, require_writable, write_files
 from wikidb.model import JOURNAL, STATE_FOLDER, Warn, WikidbError
@@ -77,8 +78,13 @@ def apply_changes(
     return record
 
 
-def undo_apply(files: FileSource, record_id: int | None, warn: Warn) -> Record:
-    """Undo an apply: the last, unless one is named. An unfinished one comes first."""
+def undo_apply(
+    files: FileSource, record_id: int | None, warn: Warn, merge_edits: bool = False
+) -> Record:
+    """Undo an apply: the last, unless one is named. An unfinished one comes first.
+
+    With `merge_edits`, later edits to other lines of its files are kept.
+    """
     with lock_vault(files, warn):
         if unfinished := _recover(files):
             if record_id in (None, unfinished.id):
@@ -86,12 +92,17 @@ def undo_apply(files: FileSource, record_id: int | None, warn: Warn) -> Record:
             warn(_rolled_back(unfinished))
         path = _chosen_record(files, record_id)
         record = read_record(files, path, to_restore=True)
+        stored, record = record, _rebased(files, record) if merge_edits else record
         if edited := _edited_since(files, record):
+            next_step = "" if merge_edits else "Pass --merge to keep edits to other lines. "
             raise WikidbError(
                 f"{edited} has changed since apply {record.id}, and undoing it would lose that "
-                "edit. Undo any later apply first (see `wikidb undo --list`), or edit the file."
+                f"edit. {next_step}Undo any later apply first (see `wikidb undo --list`), or put "
+                "the file back by hand."
             )
         require_writable(files, _current_paths(files, record).values())
+        if record != stored:
+            write_files(files, {path: record.encode()})
         journal, state = history_path(files, JOURNAL), _state(files, record)
         move_file(files, path, journal)
         try:
@@ -166,6 +177,18 @@ def _edited_since(files: FileSource, record: Record) -> str | None:
         if files.read(current[path]) not in (before, after):
             return current[path]
     return None
+
+
+def _rebased(files: FileSource, record: Record) -> Record:
+    """Return the record as if the later edits to its files had come before it, where they can."""
+    current, changes = _current_paths(files, record), []
+    for path, before, after in record.changes:
+        now = files.read(current[path])
+        merged = None
+        if before is not None and after is not None and now is not None:
+            merged = merge(after, before, now)
+        changes.append(Change(path, before, after) if merged is None else Change(path, merged, now))
+    return record._replace(changes=changes)
 
 
 def _roll_back(files: FileSource, record: Record) -> None:

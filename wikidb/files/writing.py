@@ -1,7 +1,7 @@
 """Writing files atomically, and the lock that lets one writer at a time change a vault."""
 
 import os
-import stat
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +13,7 @@ from wikidb.model import Warn, WikidbError, file_error
 # The leading dots keep these out of the index.
 _TEMPORARY = ".wikidb-{}.tmp"
 _LOCK_FILE = ".wikidb.lock"
+_WINDOWS_EPOCH = 116_444_736_000_000_000
 _WRITE_BITS = 0o222
 
 
@@ -109,14 +110,40 @@ def _write_temporary(temporary: Path, file: Path, data: bytes, mode: int) -> Non
     temporary.parent.mkdir(parents=True, exist_ok=True)
     with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
         if file.exists():
-            status = file.stat()
-            with suppress(OSError):  # not every user or file system can keep these
-                os.chmod(temporary, stat.S_IMODE(status.st_mode))
-                if sys.platform != "win32":
-                    os.chown(temporary, status.st_uid, status.st_gid)
+            _copy_metadata(file, temporary, stream.fileno())
         stream.write(data)
         stream.flush()
+        os.utime(temporary)  # an empty write would leave the time that was copied
         os.fsync(stream.fileno())
+
+
+def _copy_metadata(file: Path, temporary: Path, descriptor: int) -> None:
+    """Copy what this user and file system can: owner, mode, extended attributes, creation time."""
+    status = file.stat()
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(temporary, status.st_uid, status.st_gid)
+    with suppress(OSError):
+        shutil.copystat(file, temporary)  # on Linux, with extended attributes and ACLs
+    if sys.platform == "darwin":
+        import ctypes
+
+        acl_and_attributes = 1 | 4  # COPYFILE_ACL and COPYFILE_XATTR
+        ctypes.CDLL(None).copyfile(
+            os.fsencode(file), os.fsencode(temporary), None, acl_and_attributes
+        )
+        with suppress(
+            OSError
+        ):  # macOS moves the creation time back to an earlier modification time
+            os.utime(temporary, (status.st_birthtime, status.st_birthtime))
+    elif sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # In steps of 100 ns since 1601. Before Python 3.12, `st_ctime` is the creation time.
+        born = getattr(status, "st_birthtime_ns", status.st_ctime_ns) // 100 + _WINDOWS_EPOCH
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        ctypes.windll.kernel32.SetFileTime(handle, ctypes.byref(ctypes.c_uint64(born)), None, None)
 
 
 def _sync_folder(folder: Path) -> None:

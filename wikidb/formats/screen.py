@@ -10,7 +10,8 @@ from wikidb.text import printable
 Paint = Callable[[str, str], str]  # a style's name and a text
 
 _CODES = {
-    "bold": "1", "dim": "2", "good": "32", "high": "1;31", "medium": "33", "low": "36", "info": "2",
+    "bold": "1", "dim": "2", "good": "32", "removed": "31",
+    "high": "1;31", "medium": "33", "low": "36", "info": "2",
     "PASS": "1;32", "NEEDS_FIX": "1;31", "BLOCKED": "1;31",
 }  # fmt: skip
 

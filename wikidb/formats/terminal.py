@@ -7,7 +7,7 @@ from typing import TextIO
 from wikidb.checks.context import Context
 from wikidb.checks.report import BLOCKED, Report
 from wikidb.formats.screen import Paint, painter
-from wikidb.messages import count_label, label
+from wikidb.messages import count_label, label, message
 from wikidb.model import Finding
 from wikidb.text import printable
 
@@ -28,7 +28,11 @@ def write(report: Report, context: Context, out: TextIO) -> None:
         ],
         [describe(finding, paint, report.lang) for finding in report.findings],
         list(_totals(report, paint)),
-        [*(paint("dim", printable(n.render())) for n in report.notices), _verdict(report, paint)],
+        [
+            *(paint("dim", printable(n.render())) for n in report.notices),
+            *_repairable(report),
+            _verdict(report, paint),
+        ],
     ]
     out.write("\n\n".join("\n".join(block) for block in blocks if block) + "\n")
 
@@ -53,6 +57,13 @@ def _totals(report: Report, paint: Paint) -> Iterator[str]:
         hint = "" if check_id in listed else "  " + label("counted", report.lang).format(check_id)
         name = printable(check_id).ljust(width)
         yield f"{count:>7,}  {name}  {paint(severity, severity)}{paint('dim', printable(hint))}"
+
+
+def _repairable(report: Report) -> Iterator[str]:
+    sure, guesses = report.repairable
+    if sure or guesses:
+        key = "repairable-both" if sure and guesses else "repairable" if sure else "guessable"
+        yield message(key, report.lang, sure=sure, guesses=guesses).render()
 
 
 def _verdict(report: Report, paint: Paint) -> str:

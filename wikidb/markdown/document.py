@@ -118,6 +118,12 @@ class Document:
     def span(self, fact: Link | Field | Tag) -> Span:
         return self.offset(fact.line, fact.col), self.offset(fact.end_line, fact.end_col)
 
+    def heading_span(self, heading: Heading) -> Span:
+        """Return the span of a heading's text, which is empty if that runs over several lines."""
+        start, end = self.line_span(heading.line)
+        found = self.text.rfind(heading.text, start, end)
+        return (found, found + len(heading.text)) if found >= 0 else (start, start)
+
     def line_span(self, line: int) -> Span:
         """Return the span of a line, without its line break."""
         return self._line_starts[line - 1], self._line_starts[line] - 1

@@ -85,6 +85,22 @@ class _FieldReader:
             data[key] = values if is_list else values[0]
         return data
 
+    def read_quoted(self, root: yaml.MappingNode, quoted: list[str], offset: int) -> dict[str, Any]:
+        """Index an entry whose links were quoted to make it parse, with its own columns."""
+        lists: list[list[Any]] = [self.note.links, self.note.fields]
+        known = [len(facts) for facts in lists]
+        data = self.read(root, offset)
+        for facts, count in zip(lists, known, strict=True):
+            done: dict[int, int] = {}
+            for number, fact in enumerate(facts[count:], count):
+                row = fact.line - _FIRST_LINE
+                if fact.end_line == fact.line and quoted[row - offset] != self.lines[row]:
+                    text = quoted[row - offset][fact.col - 1 : fact.end_col - 1].strip("\"'")
+                    if (start := self.lines[row].find(text, done.get(row, 0))) >= 0:
+                        done[row] = start + len(text)
+                        facts[number] = fact._replace(col=start + 1, end_col=done[row] + 1)
+        return data
+
     def suspects(self) -> list[Problem]:
         """Return one problem for each key that Obsidian would misread."""
         problems = []
@@ -261,9 +277,10 @@ def _salvage(reader: _FieldReader, data: dict[str, Any], error: yaml.YAMLError) 
             if faults > _MAX_FAULTS:
                 break
             fixed_lines[start:stop] = yaml_fixes.fix_entry(entry, anchors, _parses)
-            root, _ = _load([yaml_fixes.quote_links(line) for line in entry])
+            entry = [yaml_fixes.quote_links(line) for line in entry]
+            root, _ = _load(entry)
         if isinstance(root, yaml.MappingNode):
-            data.update(reader.read(root, start))
+            data.update(reader.read_quoted(root, entry, start))
         elif not fault and root is not None:
             first_fault = first_fault or (start + _FIRST_LINE, "this line is not `key: value`")
             fixed_lines[start] = yaml_fixes.fix_line(lines[start])

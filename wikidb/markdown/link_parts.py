@@ -18,6 +18,7 @@ _DEFINITION = re.compile(
     rf"^{LINE_PREFIX}\[((?:[^\[\]\\]|\\.)++)\]:(?:[ \t]*\n[ \t>]*)?{_DESTINATION}", re.MULTILINE
 )
 _PATH_AND_ANCHOR = re.compile(r"([^#?]*)[^#]*(?:#(.*))?", re.DOTALL)
+_SUBPATH = re.compile(r'"subpath"\s*:\s*"#*((?:[^"\\]|\\.)*+)"')
 
 
 class LinkParts(NamedTuple):
@@ -46,16 +47,20 @@ class LinkLocator:
         """Return a link's parts, or None if escapes or line breaks hide them."""
         start, end = self._document.span(link)
         before = self._text[start - 1 : start]
-        quote = before if (link.field or link.kind == "canvas") and before in ("'", '"') else ""
+        quote = before if link.field and before in ("'", '"') else ""
+        if self._document.structure is None:  # a canvas, where every link is in a JSON string
+            quote = '"'
         if link.kind == "wikilink":
-            found = self._wikilink(start, end)
+            found = self._wikilink(link, start, end)
         elif link.kind == "markdown":
             found = self._markdown(link, start, end)
+        elif link.kind == "canvas":
+            found = LinkParts((start, end), self._subpath(start, end) if link.anchor else None)
         else:
-            found = LinkParts((start, end))
+            found = self._destination(start, end)
         return found and found._replace(quote=quote)
 
-    def _wikilink(self, start: int, end: int) -> LinkParts | None:
+    def _wikilink(self, link: Link, start: int, end: int) -> LinkParts | None:
         match = _WIKILINK.search(self._text, start, end)
         if match is None:
             return None
@@ -63,7 +68,11 @@ class LinkLocator:
         label = anchor = None
         if (pipe := self._text.find("|", start + 1, end)) >= 0:
             label = self._trimmed(pipe + 1, end)
-            end = start + len(self._text[start:pipe].rstrip("\\"))
+            left = start, start + len(self._text[start:pipe].rstrip("\\"))
+            if link.target != link.display == self._text[slice(*left)].strip():
+                label, start = self._trimmed(*left), pipe + 1  # this dialect puts the label first
+            else:
+                start, end = left
         if (mark := self._text.find("#", start, end)) >= 0:
             anchor, end = self._trimmed(mark + 1, end), mark
         return LinkParts(self._trimmed(start, end), anchor, label)
@@ -81,11 +90,22 @@ class LinkLocator:
             match = self._definitions.get(_reference_key(name))
         if match is None or match.lastindex is None:
             return None
-        parts = _PATH_AND_ANCHOR.match(text, *match.span(match.lastindex))
+        return self._destination(*match.span(match.lastindex))._replace(
+            label=(label_start, label_end)
+        )
+
+    def _destination(self, start: int, end: int) -> LinkParts:
+        parts = _PATH_AND_ANCHOR.match(self._text, start, end)
         assert parts  # every part is optional
         anchor = None if parts[2] is None else parts.span(2)
-        is_bracketed = text.endswith("<", 0, parts.start())
-        return LinkParts(parts.span(1), anchor, (label_start, label_end), "", is_bracketed)
+        return LinkParts(parts.span(1), anchor, None, "", self._text.endswith("<", 0, start))
+
+    def _subpath(self, start: int, end: int) -> Span | None:
+        """Find the anchor of a canvas's file node, which is another member of its object."""
+        match = _SUBPATH.search(
+            self._text, self._text.rfind("{", 0, start), self._text.find("}", end)
+        )
+        return match.span(1) if match else None
 
     def _trimmed(self, start: int, end: int) -> Span:
         text = self._text[start:end]

@@ -1,122 +1,228 @@
-"""From findings to a change set: which repairs are made, and in what order."""
+"""Planning `fix`: repairing findings until none is left to repair, and no new one has come."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
-from wikidb.dialects.anchors import Anchors
-from wikidb.edits.changes import Change
+from wikidb.checks.catalogue import Check, choose_checks
+from wikidb.checks.report import Key, Report, Request, count_keys, in_order, key_of, numbered
+from wikidb.checks.runner import check_unaudited
+from wikidb.checks.store import Store
 from wikidb.edits.text import TextFile, UnsafeEdit
 from wikidb.index.connection import Index
-from wikidb.model import Finding
-from wikidb.refactor.lists import list_children
-from wikidb.refactor.repairs import fix_invalid, fix_suspect, relink, retag
+from wikidb.index.links import links_to
+from wikidb.index.lookup import file_roles
+from wikidb.index.sync import as_if_saved
+from wikidb.markdown.document import Document
+from wikidb.model import Finding, WikidbError
+from wikidb.refactor.links import has_other_headings
+from wikidb.refactor.lists import repair_lists
+from wikidb.refactor.plan import Plan, PlannedChange, Skipped, Workspace
+from wikidb.refactor.proof import (
+    Proof,
+    Step,
+    prove_exactly,
+    prove_frontmatter,
+    prove_rest_unchanged,
+)
+from wikidb.refactor.repairs import repair_frontmatter, repair_links, repair_tags, repair_text
+from wikidb.text import grouped
 
-# Fixes all of some findings of one check, or raises UnsafeEdit.
-Repair = Callable[[TextFile, Sequence[Finding]], TextFile]
+# One repair may uncover another, as valid frontmatter does the links in it.
+_MAX_ROUNDS = 12
 
-_MOST_FAILURES = 200  # in one file: each costs a parse of it
-
-_LISTED_BY_OLD_NAME = """
-    select candidate from link_faults join section_links using (source, line, col)
-    where source = ? and role = 'cluster' and cause = 'renamed'
-"""
-_ANCHORS_IN_USE = "select distinct anchor, kind from links where resolved = ? and anchor not null"
+Guesses = bool | Set[tuple[Key, str | None]]  # all or none, or some findings' keys and suggestions
 
 
-class Fixes(NamedTuple):
-    changes: list[Change]
-    repaired: list[Finding]
-    unsafe: list[Finding]  # sure in themselves, but not where they stand
+def plan_fixes(index: Index, report: Report, request: Request, guesses: Guesses) -> Plan:
+    """Plan the repairs of a report's findings: the sure ones, and any guesses that are allowed."""
+    fixer = _Fixer(index, report, request, guesses)
+    while True:  # each turn but the last refuses at least one more repair
+        workspace, left = fixer.repair()
+        if not fixer.refuse_causes(workspace, left):
+            break
+    workspace.skipped += fixer.refused.values()
+    plan = workspace.plan()
+    taken = sorted(workspace.taken, key=lambda pair: (pair[0].path, pair[0].line))
+    plan.guesses = [
+        (change, step.finding) for change, step in taken if step.finding and not change.sure
+    ]
+    gone = fixer.before - count_keys(left)
+    plan.repaired = [
+        finding for finding, key, number in numbered(report.findings) if number <= gone[key]
+    ]
+    return plan
 
 
-def plan_fixes(index: Index, findings: Iterable[Finding]) -> Fixes:
-    """Plan the sure repairs of some findings."""
-    # Frontmatter comes first: links and tags are found in its fixed form.
-    repairs: dict[str, Repair] = {
-        "invalid-frontmatter": fix_invalid,
-        "suspect-frontmatter": fix_suspect,
-        "broken-link": relink,
-        "tag-taxonomy": retag,
-        "missing-cluster-entry": partial(list_children, index.settings.hierarchy),
-    }
-    by_path: dict[str, list[Finding]] = {}
-    for finding in findings:
-        if finding.check in repairs and finding.detail.get("sure"):
-            by_path.setdefault(finding.path, []).append(finding)
-    fixes = Fixes([], [], [])
-    with index.reading():
-        for path, sure in by_path.items():
-            try:
-                repairs_of_file = _FileRepairs(index, path)
-            except UnsafeEdit:
-                fixes.unsafe.extend(sure)
-                continue
-            for check_id, repair in repairs.items():
-                repairs_of_file.repair_all(
-                    repair, [finding for finding in sure if finding.check == check_id]
+def accepted_guesses(plan: Plan, ask: Callable[[PlannedChange], bool]) -> Guesses:
+    """Ask about each guess in a plan. One answer stands for all that are alike in one file."""
+    answers: dict[tuple[Key, str | None], bool] = {}
+    for change, finding in plan.guesses:
+        if (guess := (key_of(finding), finding.suggestion)) not in answers:
+            answers[guess] = ask(change)
+    return {guess for guess, is_accepted in answers.items() if is_accepted}
+
+
+class _Fixer:
+    def __init__(self, index: Index, report: Report, request: Request, guesses: Guesses) -> None:
+        self._index, self._report, self._request, self._guesses = index, report, request, guesses
+        self._store = Store(index, report.checks, request.limits)
+        self._wanted = set(map(key_of, report.findings))
+        roles = file_roles(index, (finding.path for finding in report.findings))
+        self._unaudited = [
+            path for path, role in roles.items() if role.is_parsed and not role.is_audited
+        ]
+        self._checks = (
+            list(self._watched_checks()) if self._pending(report.findings, Counter()) else []
+        )
+        self._found = self._findings()
+        self.before = count_keys(self._found)
+        self.refused: dict[Key, Skipped] = {}
+        self._endless: set[Key] = set()
+        # In the order in which a file gets them.
+        self._kinds: dict[
+            str, tuple[Callable[[TextFile, list[Finding]], Iterable[Step]], Proof]
+        ] = {
+            "frontmatter": (repair_frontmatter, prove_frontmatter),
+            "link": (repair_links, prove_exactly),
+            "tag": (repair_tags, prove_exactly),
+            "text": (repair_text, prove_rest_unchanged),
+            "list": (partial(repair_lists, index), prove_exactly),
+        }
+
+    def repair(self) -> tuple[Workspace, list[Finding]]:
+        """Make every repair that is not refused. Return the result, and the findings in it."""
+        workspace, findings = Workspace(self._index), self._found
+        is_done = not self._round(workspace, self._report.findings if self._checks else [])
+        for number in range(1, _MAX_ROUNDS + 1):
+            if is_done:
+                break
+            with as_if_saved(self._index, workspace.contents):
+                findings = self._findings()
+                is_done = number == _MAX_ROUNDS or not self._round(workspace, findings)
+            if number == _MAX_ROUNDS:  # what is still offered keeps coming back
+                self._endless = {key_of(f) for f in self._pending(findings, self.before)}
+        return workspace, findings
+
+    def refuse_causes(self, workspace: Workspace, findings: list[Finding]) -> bool:
+        """Refuse the repairs that brought a new finding, or that never end. False if none did."""
+        count = len(self.refused)
+        repaired = [step.finding for _, step in workspace.taken if step.finding]
+        for finding in repaired:
+            if key_of(finding) in self._endless:
+                self._refuse(finding, "its repair does not clear it")
+        by_path = grouped((finding.path, finding) for finding in repaired)
+        for new, key, number in numbered(findings):
+            if number > self.before[key] and new.severity != "info":
+                paths = dict.fromkeys([new.path, new.related, new.detail.get("resolved")])
+                near = [finding for path in paths for finding in by_path.get(path or "", ())]
+                on_its_line = [f for f in near if (f.path, f.line) == (new.path, new.line)]
+                why = (
+                    f"its repair would bring a new finding in `{new.path}`: {new.message}. "
+                    f"`--ignore {new.check}` allows that"
                 )
-            fixes.repaired.extend(repairs_of_file.repaired)
-            fixes.unsafe.extend(repairs_of_file.unsafe)
-            if repairs_of_file.change.after != repairs_of_file.change.before:
-                fixes.changes.append(repairs_of_file.change)
-    return fixes
+                for finding in on_its_line or near or repaired:
+                    self._refuse(finding, why)
+        self._endless = set()
+        return len(self.refused) > count
 
+    def _refuse(self, finding: Finding, why: str) -> None:
+        skipped = Skipped(finding.path, finding.line, f"{finding.message}, but {why}.")
+        self.refused.setdefault(key_of(finding), skipped)
 
-class _FileRepairs:
-    """The repairs of one file."""
+    def _watched_checks(self) -> Iterator[Check]:
+        """Yield the checks that found what is repaired, and those that a repair must not upset."""
+        report, found = self._report, {finding.check for finding in self._report.findings}
+        for check in report.checks.values():
+            is_default = (
+                check.is_on and check.severity != "info" and check.id not in self._request.ignore
+            )
+            if check.id in report.ran and (is_default or check.id in found):
+                yield check
+            elif is_default:
+                with suppress(WikidbError):  # it was not selected, so it may be unable to run
+                    chosen = choose_checks(self._index, report.checks, [check.id])
+                    with self._store.current(chosen):
+                        pass
+                    yield from chosen
 
-    def __init__(self, index: Index, path: str) -> None:
-        read = index.read_file(path)
-        # git patches nothing through a symlink, and would refuse the whole patch.
-        if read is None or not read.is_current or not index.files.is_real(read.disk_path):
-            raise UnsafeEdit
-        self._read, self.file = read, TextFile(path, read.data, index.settings.encoding)
-        self.repaired: list[Finding] = []
-        self.unsafe: list[Finding] = []
-        self._db, self._failures = index.db, 0
+    def _findings(self) -> list[Finding]:
+        checks, lang = self._checks, self._report.lang
+        with self._store.current(checks):
+            found = self._store.table.load([check.id for check in checks])
+            found += check_unaudited(self._index, checks, self._unaudited, self._request.limits)
+        return in_order(self._report.checks[f.check].translated(f, lang) for f in found)
 
-    @property
-    def change(self) -> Change:
-        return Change(self._read.disk_path, self._read.data, self.file.data)
-
-    def repair_all(self, repair: Repair, findings: list[Finding]) -> None:
-        if findings and findings[0].check == "missing-cluster-entry":
-            findings = self._still_unlisted(findings)
-        # Findings that share a subject share a repair.
-        groups: dict[object, list[Finding]] = {}
+    def _pending(self, findings: Iterable[Finding], before: Counter[Key]) -> list[Finding]:
+        """Return the findings to repair: those asked for, and those that a repair uncovered."""
+        pending = []
         for finding in findings:
-            groups.setdefault((finding.subject, finding.detail.get("kind")), []).append(finding)
-        if groups:
-            self._attempt(repair, list(groups.values()))
+            key, is_sure = key_of(finding), finding.detail.get("sure")
+            is_asked = key in self._wanted or (
+                key not in before and finding.check in self._report.ran
+            )
+            is_offered = self._report.checks[finding.check].repair_of(finding)
+            # As in `check`, a finding at the level info matters only if its check is selected.
+            is_minor = finding.severity == "info" and self._request.select is None
+            if is_asked and is_offered and (not is_minor if is_sure else self._may_guess(finding)):
+                pending.append(finding)
+        return pending
 
-    def _attempt(self, repair: Repair, groups: list[list[Finding]]) -> None:
-        """All at once; failing that by halves, so that one bad repair costs no good one."""
-        findings = [finding for group in groups for finding in group]
-        try:
-            self.file = self._keeping_anchors(repair(self.file, findings))
-            self.repaired += findings
-        except UnsafeEdit:
-            self._failures += 1
-            if len(groups) == 1 or self._failures > _MOST_FAILURES:
-                self.unsafe += findings
-            else:
-                self._attempt(repair, groups[: len(groups) // 2])
-                self._attempt(repair, groups[len(groups) // 2 :])
+    def _may_guess(self, finding: Finding) -> bool:
+        guesses = self._guesses
+        return (
+            guesses
+            if isinstance(guesses, bool)
+            else (key_of(finding), finding.suggestion) in guesses
+        )
 
-    def _still_unlisted(self, findings: list[Finding]) -> list[Finding]:
-        """A child that is listed under its old name needs that link fixed, not a second line."""
-        rows = self._db.execute(_LISTED_BY_OLD_NAME, (self.file.path,))
-        listed = {child for (child,) in rows}
-        relinked = listed & {finding.related for finding in self.repaired}
-        self.repaired += [finding for finding in findings if finding.related in relinked]
-        return [finding for finding in findings if finding.related not in listed]
+    def _round(self, workspace: Workspace, findings: Iterable[Finding]) -> bool:
+        """Make one kind of repair in each file, and guess only once nothing sure is left."""
+        pending = [f for f in self._pending(findings, self.before) if key_of(f) not in self.refused]
+        workspace.skipped, count = [], len(workspace.taken)
+        for is_sure in (True, False):
+            chosen = (f for f in pending if bool(f.detail.get("sure")) == is_sure)
+            for path, own in grouped((finding.path, finding) for finding in chosen).items():
+                self._repair_file(workspace, path, own)
+            if len(workspace.taken) > count:
+                return True
+        return False
 
-    def _keeping_anchors(self, fixed: TextFile) -> TextFile:
-        """A tag or a link in a heading is part of the name by which links reach that heading."""
-        if fixed.document.headings != self.file.document.headings:
-            before, after = (Anchors.of(file.document) for file in (self.file, fixed))
-            for anchor, kind in self._db.execute(_ANCHORS_IN_USE, (fixed.path,)):
-                if before.has(anchor, kind) and not after.has(anchor, kind):
-                    raise UnsafeEdit
-        return fixed
+    def _repair_file(self, workspace: Workspace, path: str, findings: list[Finding]) -> None:
+        by_kind = grouped((self._report.checks[f.check].repair_of(f), f) for f in findings)
+        count = len(workspace.taken)
+        for kind, (make_steps, proof) in self._kinds.items():
+            if kind not in by_kind or len(workspace.taken) > count:
+                continue
+            try:
+                steps = list(make_steps(workspace.open(path), by_kind[kind]))
+                failed = workspace.take(
+                    path, steps, partial(self._keeping_anchors, workspace, path, proof)
+                )
+            except UnsafeEdit as error:
+                failed = [(Step(f.line, f.message, []), str(error)) for f in by_kind[kind]]
+            workspace.skipped += [
+                Skipped(path, step.line, f"{step.reason}, but {why}.") for step, why in failed
+            ]
+
+    def _keeping_anchors(
+        self,
+        workspace: Workspace,
+        path: str,
+        proof: Proof,
+        old: Document,
+        new: Document,
+        steps: Sequence[Step],
+    ) -> None:
+        """Extend a proof: links to the headings must still work, if a repair is in one."""
+        proof(old, new, steps)
+        if old.text == new.text:
+            raise UnsafeEdit("the repair changes nothing")
+        if has_other_headings(old, new):
+            before, after = workspace.anchors(path, old), workspace.anchors(path, new)
+            for anchor, kind in {
+                (link.anchor, link.kind) for link in links_to(self._index, [path])
+            }:
+                if anchor and before.has(anchor, kind) and not after.has(anchor, kind):
+                    raise UnsafeEdit(f"it stands in a heading that is linked to, as `#{anchor}`")

@@ -1,57 +1,186 @@
-"""Adding the entries that a hub's cluster section lacks."""
+"""Adding the entries that a hub's cluster section or an index page lacks, beside their like."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import posixpath
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import unquote
 
-from wikidb.config.settings import Hierarchy
-from wikidb.dialects.names import note_name
-from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
+from wikidb.dialects.names import note_name, without_extension
+from wikidb.edits.text import TextEdit, TextFile
+from wikidb.index.connection import LIST, Index
+from wikidb.index.links import Resolver, links_from
 from wikidb.markdown.document import Heading, Link
 from wikidb.markdown.outline import next_items
-from wikidb.markdown.sections import find_sections, section_roles
+from wikidb.markdown.sections import find_sections, heading_parts, section_name, section_roles
 from wikidb.model import Finding
-from wikidb.refactor.proof import proven
+from wikidb.refactor.proof import Step
+from wikidb.text import grouped
+
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
-def list_children(hierarchy: Hierarchy, file: TextFile, findings: Sequence[Finding]) -> TextFile:
-    targets = [(f.suggestion or "").removeprefix("- [[").removesuffix("]]") for f in findings]
-    added = [Link(0, 0, 0, 0, "wikilink", 0, target, None, None) for target in targets]
-    for edit in _ways_to_add(file, hierarchy, [f"[[{target}]]" for target in targets]):
-        with suppress(UnsafeEdit):
-            return proven(file, file.edited([edit]), links=[*file.document.links, *added])
-    raise UnsafeEdit
+def repair_lists(index: Index, file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
+    """List each finding's `related` note. The notes that go to one place share one edit."""
+    page, places = _Page(index, file, findings), defaultdict(list)
+    for finding in findings:
+        places[page.model_for(finding)].append(finding)
+    for model, group in places.items():
+        links = [page.new_link(finding.related or "", model) for finding in group]
+        edit, headings = page.beside(model, links) if model else page.apart(group[0], links)
+        for number, (finding, link) in enumerate(zip(group, links, strict=True)):
+            adds = [link.fact, *(headings if number == 0 else ())]
+            yield Step(
+                finding.line, finding.message, [edit] if edit else [], {}, adds, finding, link.text
+            )
 
 
-def _ways_to_add(file: TextFile, hierarchy: Hierarchy, links: list[str]) -> Iterator[TextEdit]:
-    """Yield edits that add the links, the best first."""
-    bullets = "".join(f"\n- {link}" for link in links)
-    section = _cluster_section(file, hierarchy)
-    if section is None:
-        end = file.document.line_span(_last_filled(file, 1, len(file.document.lines)))[1]
-        gap = "\n\n" if end else ""
-        yield TextEdit(end, end, f"{gap}## {hierarchy.cluster_headings[0]}\n{bullets}")
-        return
-    # Subsections sort the children by some rule of their own, so stay above the first.
-    following = [
-        heading.line - 1 for heading in file.document.headings if heading.line > section.line
-    ]
-    last = _last_filled(file, section.line, min([section.end_line, *following]))
-    lists = [b for b in file.outline.blocks if b.bullets and section.line <= b.start < last]
-    if lists:
-        start, stop = lists[-1].bullets[-1]
-        end = file.document.line_span(stop)[1]
-        yield TextEdit(
-            end, end, "".join(f"\n{line}" for line in next_items(file.outline.lines[start], links))
+class _NewLink(NamedTuple):
+    text: str
+    fact: Link
+
+
+class _Page:
+    """A page that lists notes, and the entries that it has."""
+
+    def __init__(self, index: Index, file: TextFile, findings: Sequence[Finding]) -> None:
+        self._index, self._file, self._document = index, file, file.document
+        self._resolver, self._folder = Resolver(index), posixpath.dirname(file.path)
+        hierarchy = index.settings.hierarchy
+        roles = section_roles(hierarchy.parent_headings, hierarchy.cluster_headings)
+        sections = find_sections(self._document, note_name(file.path), roles)
+        self._cluster = next((heading for role, heading in sections if role == "cluster"), None)
+        self._heading_lines = [heading.line for heading in self._document.headings]
+        resolved = {(link.line, link.col): link.resolved for link in links_from(index, [file.path])}
+        bullets = {p.start + 1 for p in file.outline.passages if p.kind == "bullet"}
+        # An entry is the first link of a list item or of a table's row.
+        self._entries: dict[int, tuple[Link, str]] = {}
+        for link in self._document.links:
+            path, line = resolved.get((link.line, link.col)), self._document.lines[link.line - 1]
+            if path and not link.commented and (link.line in bullets or line.startswith("|")):
+                self._entries.setdefault(link.line, (link, path))
+        paths = {path for _, path in self._entries.values()} | {f.related for f in findings}
+        sql = f"select path, category from notes where path in {LIST}"
+        self._categories = dict(index.execute(sql, paths))
+        self._model = cache(self._find_model)
+
+    def model_for(self, finding: Finding) -> Link | None:
+        """Return the last entry of the note's kind, after which it belongs."""
+        path = finding.related or ""
+        return self._model(
+            posixpath.dirname(path), self._categories.get(path), _is_of_a_hub(finding)
         )
-    end = file.document.line_span(last)[1]
-    yield TextEdit(end, end, bullets if last == section.line else "\n" + bullets)
+
+    def _find_model(self, folder: str, category: str | None, is_hub: bool) -> Link | None:
+        entries, cluster = list(self._entries.values()), self._cluster
+        if is_hub:
+            entries = [
+                e for e in entries if cluster and cluster.line < e[0].line <= cluster.end_line
+            ]
+        alike = [link for link, path in entries if posixpath.dirname(path) == folder] or [
+            link for link, path in entries if category and self._categories.get(path) == category
+        ]
+        by_heading = grouped((bisect_right(self._heading_lines, link.line), link) for link in alike)
+        if not alike or (is_hub and len(by_heading) > 1):  # sorted by some rule of the hub's own
+            return None
+        return max(by_heading.values(), key=len)[-1]
+
+    def new_link(self, path: str, model: Link | None) -> _NewLink:
+        """Write a link to a note, in the style of the entry that it follows."""
+        if model and model.kind == "markdown":
+            written = self._resolver.spell(path, self._folder, "markdown")
+            title = self._index.value("select title from notes where path = ?", path)
+            label = re.sub(r"[\[\]|]", " ", title).strip()
+            return _NewLink(
+                f"[{label}]({written})",
+                Link(0, 0, 0, 0, "markdown", 0, unquote(written), None, label),
+            )
+        is_path = model and "/" in model.target and not model.target.startswith(".")
+        target = (
+            without_extension(path)
+            if is_path
+            else self._resolver.spell(path, self._folder, "wikilink")
+        )
+        return _NewLink(f"[[{target}]]", Link(0, 0, 0, 0, "wikilink", 0, target, None, None))
+
+    def beside(self, model: Link, links: list[_NewLink]) -> tuple[TextEdit | None, list[Heading]]:
+        """Add entries after the one that holds `model`."""
+        lines = self._document.lines
+        line, texts = lines[model.line - 1], [link.text for link in links]
+        if line.startswith("|"):
+            masked = (
+                line[: model.col - 1]
+                + " " * (model.end_col - model.col)
+                + line[model.end_col - 1 :]
+            )
+            before = len(_CELL_EDGE.findall(masked, 0, model.col))
+            after = max(1, len(_CELL_EDGE.findall(masked)) - before)
+            return self._after(
+                model.line, [f"{'| ' * before}{text}{' |' * after}" for text in texts]
+            ), []
+        item = line.lstrip(" \t>")
+        indent, last = line[: len(line) - len(item)], model.line
+        top = {
+            start + 1: end for block in self._file.outline.blocks for start, end in block.bullets
+        }
+        while last < len(lines) and re.match(re.escape(indent) + r"[ \t]+\S", lines[last]):
+            last += 1
+        return self._after(
+            top.get(model.line, last), [indent + new for new in next_items(item, texts)]
+        ), []
+
+    def apart(
+        self, finding: Finding, links: list[_NewLink]
+    ) -> tuple[TextEdit | None, list[Heading]]:
+        """Add entries that have no like: to the section that is for them, if there is one."""
+        texts, headings = [link.text for link in links], self._document.headings
+        bullets, end = [f"- {text}" for text in texts], len(self._document.lines)
+        if _is_of_a_hub(finding) and self._cluster is None:
+            last, name = self._last_text(1, end), str(finding.detail["heading"])
+            edit = self._after(last, ["", f"## {name}", "", *bullets])
+            return edit if edit.start else edit._replace(text=edit.text[2:]), [
+                Heading(0, 0, 2, name)
+            ]
+        section = (
+            self._cluster if _is_of_a_hub(finding) else self._section_for(finding.related or "")
+        )
+        if section is None and len(headings) > 1:
+            return None, []
+        first = section.line if section else 1
+        # Subsections sort the notes by some rule of their own, so stay above the first.
+        last = self._last_text(
+            first, min([end, *(h.line - 1 for h in headings if section and h.line > first)])
+        )
+        outline = self._file.outline
+        if lists := [b for b in outline.blocks if b.bullets and first - 1 <= b.start < last]:
+            start, stop = lists[-1].bullets[-1]
+            return self._after(stop, next_items(outline.lines[start], texts)), []
+        edit = self._after(last, bullets if section and last == first else ["", *bullets])
+        return edit if edit.start else edit._replace(text=edit.text[2:]), []
+
+    def _section_for(self, path: str) -> Heading | None:
+        """Return the heading that is named like a note's folder or category."""
+        names = posixpath.basename(posixpath.dirname(path)), self._categories.get(path) or ""
+        wanted = {section_name(name).removesuffix("s") for name in names if name}
+        named = (
+            h
+            for h in self._document.headings
+            if wanted & {p.removesuffix("s") for p in heading_parts(h.text)}
+        )
+        return next(named, None)
+
+    def _last_text(self, first: int, last: int) -> int:
+        lines = self._document.lines
+        return next((n for n in range(last, first, -1) if lines[n - 1].strip()), first)
+
+    def _after(self, line: int, lines: Iterable[str]) -> TextEdit:
+        end = self._document.line_span(line)[1]
+        return TextEdit(end, end, "".join(f"\n{new}" for new in lines))
 
 
-def _cluster_section(file: TextFile, hierarchy: Hierarchy) -> Heading | None:
-    roles = section_roles(hierarchy.parent_headings, hierarchy.cluster_headings)
-    sections = find_sections(file.document, note_name(file.path), roles)
-    return next((heading for role, heading in sections if role == "cluster"), None)
-
-
-def _last_filled(file: TextFile, first: int, last: int) -> int:
-    return next((n for n in range(last, first, -1) if file.document.lines[n - 1].strip()), first)
+def _is_of_a_hub(finding: Finding) -> bool:
+    """Tell whether the entry belongs in a cluster section, whose name the check then gives."""
+    return "heading" in finding.detail

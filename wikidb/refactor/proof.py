@@ -1,42 +1,132 @@
-"""A repair counts only if the file, parsed again, says what was meant and all else as before."""
+"""Proving an edit: the file, parsed again, says what was meant, and all else as before."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-from wikidb.edits.text import TextFile, UnsafeEdit
-from wikidb.markdown.document import Document, Link, Tag
+from wikidb.edits.text import TextEdit, UnsafeEdit
+from wikidb.markdown.document import Document, Field, Heading, Link, Tag
+from wikidb.model import Finding
 
-
-def proven(
-    old: TextFile,
-    new: TextFile,
-    links: Iterable[Link] | None = None,
-    tags: Iterable[Tag] | None = None,
-) -> TextFile:
-    """`new`, if it has these links and tags; by default those of `old`. Else raises UnsafeEdit."""
-    before, after = old.document, new.document
-    if (
-        _links(after.links) != _links(before.links if links is None else links)
-        or _tags(after.tags) != _tags(before.tags if tags is None else tags)
-        or _rest(after) != _rest(before)
-    ):
-        raise UnsafeEdit
-    return new
+Fact = Link | Tag | Field | Heading
 
 
-def _links(links: Iterable[Link]) -> Counter[object]:
-    return Counter((x.kind, x.embed, x.target, x.anchor, x.field, x.commented) for x in links)
+class Step(NamedTuple):
+    """One change to one file: its edits, and what they are meant to do."""
+
+    line: int | None
+    reason: str
+    edits: Sequence[TextEdit]
+    becomes: Mapping[Any, Fact | None] = MappingProxyType({})  # of the old facts; None: it goes
+    adds: Sequence[Link | Heading] = ()
+    finding: Finding | None = None
+    shown: str | None = None  # what it adds, if it shares its edit with other steps
 
 
-def _tags(tags: Iterable[Tag]) -> Counter[object]:
-    return Counter((tag.tag, tag.origin, tag.commented) for tag in tags)
+# Takes the old document, the new one and the steps between them. Raises UnsafeEdit.
+Proof = Callable[[Document, Document, Sequence[Step]], None]
 
 
-def _rest(note: Document) -> object:
+def prove_exactly(old: Document, new: Document, steps: Sequence[Step]) -> None:
+    """Require exactly the facts that the steps announce."""
+    becomes = {fact: then for step in steps for fact, then in step.becomes.items()}
+    added = [fact for step in steps for fact in step.adds]
+    touched = _touched_lines(old, steps)
+
+    def expected(facts: Sequence[Any]) -> list[Any]:
+        return [then for fact in facts if (then := becomes.get(fact, fact)) is not None]
+
+    links = [*expected(old.links), *(fact for fact in added if isinstance(fact, Link))]
+    arrange: Callable[[Any], object] = Counter if added else list
+    _require(arrange(map(_meaning, links)) == arrange(map(_meaning, new.links)), "links")
+    _require([*map(_meaning, expected(old.tags))] == [*map(_meaning, new.tags)], "tags")
+
+    def require_same(name: str, before: Sequence[Any], after: Sequence[Any]) -> None:
+        # A heading or a value may hold an edited link or tag, and then its text changes too.
+        _require(len(before) == len(after), name)
+        for fact, now in zip(before, after, strict=True):
+            is_open = fact.line in touched and fact not in becomes
+            wanted = _meaning(becomes.get(fact) or fact)
+            _require(_meaning(now)[0] == wanted[0] if is_open else _meaning(now) == wanted, name)
+
+    require_same(
+        "headings", [*old.headings, *(f for f in added if isinstance(f, Heading))], new.headings
+    )
+    require_same("fields", *([f for f in d.fields if f.key.lower() != "tags"] for d in (old, new)))
+    require_same("inline fields", old.inline_fields, new.inline_fields)
+    _require(_rest(old) == _rest(new), "structure")
+
+
+def prove_rest_unchanged(old: Document, new: Document, steps: Sequence[Step]) -> None:
+    """Require the facts of the other lines to stay. What the edited lines say is not known."""
+    touched = _touched_lines(old, steps)
+    kept = Counter(_meaning(fact) for fact in _facts(old) if fact.line not in touched)
+    _require(kept <= Counter(map(_meaning, _facts(new))), "other lines")
+    faults = [{p.kind for p in document.problems} - {"suspect"} for document in (old, new)]
+    had_block = old.frontmatter_status != "none"
+    _require(
+        faults[1] <= faults[0] and had_block <= (new.frontmatter_status != "none"), "structure"
+    )
+
+
+def prove_frontmatter(old: Document, new: Document, steps: Sequence[Step]) -> None:
+    """Require valid frontmatter, with every link and with the other lines' values as they were."""
+    prove_rest_unchanged(old, new, steps)
+    _require(Counter(map(_meaning, old.links)) <= Counter(map(_meaning, new.links)), "links")
+    is_still_invalid = new.frontmatter_status != "valid"
+    _require(not is_still_invalid or old.frontmatter_status == "invalid", "frontmatter")
+
+
+def prove_keys(old: Document, new: Document, steps: Sequence[Step]) -> None:
+    """Require the same values under their new keys. A key such as `tags` may change their role."""
+    becomes = {fact: then for step in steps for fact, then in step.becomes.items()}
+    for before, after in ((old.fields, new.fields), (old.inline_fields, new.inline_fields)):
+        wanted = [(getattr(becomes.get(f), "key", f.key), f.text, f.position) for f in before]
+        _require(wanted == [(f.key, f.text, f.position) for f in after], "fields")
+    _require([link.target for link in old.links] == [link.target for link in new.links], "links")
+    _require(_rest(old) == _rest(new), "structure")
+
+
+def _require(holds: bool, what: str) -> None:
+    if not holds:
+        raise UnsafeEdit(f"the edit would change the note's {what} in a way that was not meant")
+
+
+def _touched_lines(document: Document, steps: Sequence[Step]) -> set[int]:
+    lines: set[int] = set()
+    for edit in (edit for step in steps for edit in step.edits):
+        if edit.start < edit.end or not edit.text.startswith("\n"):  # else it only adds lines
+            last = max(edit.start, edit.end - 1)
+            lines.update(range(document.position(edit.start)[0], document.position(last)[0] + 1))
+    # A value or an underlined heading may start above the line that is edited.
+    return lines | {
+        f.line for f in document.fields if not lines.isdisjoint(range(f.line, f.end_line + 1))
+    }
+
+
+def _facts(document: Document) -> list[Fact]:
+    return [*document.links, *document.tags, *document.fields, *document.headings]
+
+
+def _meaning(fact: Fact) -> tuple[object, ...]:
+    """Return a fact without its place. The first item is what no edit of its text changes."""
+    if isinstance(fact, Link):
+        # A Markdown link's label may hold an image, which is a link of its own.
+        label = fact.display if fact.kind == "wikilink" else None
+        return fact.kind, fact.embed, fact.target, fact.anchor, label, fact.field, fact.commented
+    if isinstance(fact, Tag):
+        return fact.origin, fact.tag, fact.commented
+    if isinstance(fact, Field):
+        return (fact.key, fact.position), fact.text
+    return fact.level, fact.text
+
+
+def _rest(document: Document) -> object:
     return (
-        note.frontmatter_status,
-        {field.key for field in note.fields},
-        [(problem.kind, problem.subject) for problem in note.problems if problem.kind != "suspect"],
-        [block for _, block in note.blocks],
-        [url for _, url in note.urls],
+        document.frontmatter_status,
+        [problem.kind for problem in document.problems if problem.kind != "suspect"],
+        [name for _, name in document.blocks],
+        [url for _, url in document.urls],
+        [status for _, status, _ in document.tasks],
     )

@@ -1,106 +1,115 @@
-"""The repairs of links, tags and frontmatter. Each fixes some findings, or raises UnsafeEdit."""
+"""The kinds of repair that a check can offer, each as the steps for some findings in one file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
-from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
-from wikidb.markdown.document import Tag
-from wikidb.markdown.link_parts import LinkLocator
+from wikidb.edits.text import TextEdit, TextFile
+from wikidb.markdown.document import Field, Tag
 from wikidb.model import Finding
-from wikidb.refactor.proof import proven
+from wikidb.refactor.links import LinkEditor
+from wikidb.refactor.proof import Step
+from wikidb.text import fold
 
 _BLOCK_ITEM = re.compile(r"\s*- +")
-_COMMA_BEFORE = re.compile(r", *$")
+_SEPARATOR_BEFORE = re.compile(r"(?:, *|(?<=[\w/-]) +)$")
 _COMMA_AFTER = re.compile(r" *, *")
 _WIDEST_GAP = 80
 
 
-def fix_invalid(file: TextFile, findings: Sequence[Finding]) -> TextFile:
-    fixed = file.edited(_line_edits(file, "invalid", {None}))
-    if fixed.document.frontmatter_status != "valid":
-        raise UnsafeEdit
-    return fixed
+def repair_text(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
+    """Put each finding's `fix` in place of its range."""
+    document = file.document
+    for finding in findings:
+        start = finding.line or 0, finding.column or 1
+        end = finding.end_line or 0, finding.end_column or 0
+        is_in_text = all(
+            0 < line <= len(document.lines) and 0 < col <= len(document.lines[line - 1]) + 1
+            for line, col in (start, end)
+        )
+        text = str(finding.detail["fix"]).replace("\r\n", "\n")
+        edits = (
+            [TextEdit(document.offset(*start), document.offset(*end), text)] if is_in_text else []
+        )
+        yield Step(finding.line, finding.message, edits, finding=finding)
 
 
-def fix_suspect(file: TextFile, findings: Sequence[Finding]) -> TextFile:
-    keys = {finding.subject for finding in findings}
-    fixed = file.edited(_line_edits(file, "suspect", keys))
-    note = fixed.document
-    is_still_suspect = any(p.kind == "suspect" and p.subject in keys for p in note.problems)
-    if is_still_suspect or note.frontmatter_status != file.document.frontmatter_status:
-        raise UnsafeEdit
-    return fixed
+def repair_frontmatter(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
+    """Write the lines of frontmatter as the parser found that they were meant."""
+    problems = {(p.line, p.subject): p for p in file.document.problems}
+    for finding in findings:
+        problem = problems.get((finding.line, finding.subject))
+        lines = problem.edits if problem else ()
+        edits = [TextEdit(*file.document.line_span(line), text) for line, text in lines]
+        yield Step(finding.line, finding.message, edits, finding=finding)
 
 
-def _line_edits(file: TextFile, kind: str, keys: set[str | None]) -> list[TextEdit]:
-    return [
-        TextEdit(*file.document.line_span(line), text)
-        for problem in file.document.problems
-        if problem.kind == kind and problem.subject in keys
-        for line, text in problem.edits
-    ]
+def repair_links(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
+    """Give the link at each finding its `replacement`, `new_anchor` and `label`."""
+    editor = LinkEditor(file.document)
+    for finding in findings:
+        link = editor.by_place.get((finding.line or 0, finding.column or 0))
+        target, anchor, label = (
+            None if (value := finding.detail.get(name)) is None else str(value)
+            for name in ("replacement", "new_anchor", "label")
+        )
+        if link is None:
+            step = Step(finding.line, finding.message, [])
+        elif isinstance(link, Field):
+            step = editor.retarget(link, finding.message, finding.subject or "", target or "")
+        else:
+            target = unquote(target) if target and link.kind in ("markdown", "html") else target
+            step = editor.step(link, finding.message, target, anchor, label)
+        yield step._replace(finding=finding)
 
 
-def relink(file: TextFile, findings: Sequence[Finding]) -> TextFile:
-    """Point links at a renamed note. Only the target changes: the anchor and the label stay."""
-    replacements = {
-        (finding.detail.get("kind"), finding.subject): str(finding.detail["replacement"])
-        for finding in findings
-        if "replacement" in finding.detail
+def repair_tags(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
+    """Respell every use of each finding's tag as its suggestion."""
+    by_tag = {finding.detail.get("tag", finding.subject): finding for finding in findings}
+    silenced = set(file.document.suppressions)
+    new_names = {
+        tag: finding.suggestion or ""
+        for tag in file.document.tags
+        if (finding := by_tag.get(tag.tag))
+        and not tag.commented
+        and silenced.isdisjoint([(tag.line, finding.check), (tag.line, "*")])
     }
-    locator, silenced = LinkLocator(file.document), _silenced_lines(file, "broken-link")
-    links, edits = [], set()
-    for link in file.document.links:
-        new = replacements.get((link.kind, link.target))
-        if new and not link.commented and link.line not in silenced:
-            if parts := locator.parts(link):
-                edits.add(TextEdit(*parts.target, parts.escape(new)))
-            link = link._replace(target=unquote(new) if link.kind == "markdown" else new)
-        links.append(link)
-    if not edits:
-        raise UnsafeEdit
-    return proven(file, file.edited(edits), links=links)
+    for tag, step in tag_steps(file, new_names, ""):
+        yield step._replace(reason=by_tag[tag.tag].message, finding=by_tag[tag.tag])
 
 
-def retag(file: TextFile, findings: Sequence[Finding]) -> TextFile:
-    """Respell tags as the taxonomy does. One finding stands for every use in its note."""
-    canonical = {finding.subject: finding.suggestion for finding in findings}
-    listed = {tag.tag for tag in file.document.tags if tag.origin == "frontmatter"}
-    silenced = _silenced_lines(file, "tag-taxonomy")
-    tags, edits = [], set()
-    for tag in file.document.tags:
-        new = canonical.get(tag.tag)
-        if not new or tag.commented or tag.line in silenced:
-            tags.append(tag)
-            continue
-        start, end = file.document.span(tag)
+def tag_steps(
+    file: TextFile, new_names: Mapping[Tag, str], reason: str
+) -> Iterator[tuple[Tag, Step]]:
+    """Rename some uses of tags. One that the frontmatter would then list twice is taken out."""
+    document = file.document
+    listed = {
+        fold(t.tag) for t in document.tags if t.origin == "frontmatter" and t not in new_names
+    }
+    removed_to = 0
+    for tag, new in new_names.items():
+        start, end = document.span(tag)
         if tag.origin == "frontmatter":
-            if new in listed and (removal := _removal(file, tag)):
-                edits.add(removal)
+            if fold(new) in listed and (removal := _removal(file, tag, removed_to)):
+                removed_to = removal.end
+                yield tag, Step(tag.line, reason, [removal], {tag: None})
                 continue
-            listed.add(new)
-        edits.add(TextEdit(start + file.text.startswith("#", start), end, new))
-        tags.append(tag._replace(tag=new))
-    if not edits:
-        raise UnsafeEdit
-    return proven(file, file.edited(edits), tags=tags)
+            listed.add(fold(new))
+        start += file.text.startswith("#", start)
+        yield tag, Step(tag.line, reason, [TextEdit(start, end, new)], {tag: tag._replace(tag=new)})
 
 
-def _silenced_lines(file: TextFile, check_id: str) -> set[int | None]:
-    return {line for line, check in file.document.suppressions if check in (check_id, "*")}
-
-
-def _removal(file: TextFile, tag: Tag) -> TextEdit | None:
-    """Take an item out of a list that has the canonical tag already, if it comes out cleanly."""
+def _removal(file: TextFile, tag: Tag, earliest: int) -> TextEdit | None:
+    """Take a tag out of its list, with one separator that no earlier removal has taken."""
     text, (start, end) = file.text, file.document.span(tag)
     first, last = file.document.line_span(tag.line)
     if text[start - 1] == text[end] and text[end] in "\"'":
         start, end = start - 1, end + 1
     if _BLOCK_ITEM.fullmatch(text, first, start) and not text[end:last].strip():
         return TextEdit(first, last + 1, "")
-    if comma := _COMMA_BEFORE.search(text, max(first, start - _WIDEST_GAP), start):
-        return TextEdit(comma.start(), end, "")
+    before = _SEPARATOR_BEFORE.search(text, max(first, earliest, start - _WIDEST_GAP), start)
+    if before and not _BLOCK_ITEM.fullmatch(text, first, start):
+        return TextEdit(before.start(), end, "")
     if comma := _COMMA_AFTER.match(text, end, last):
         return TextEdit(start, comma.end(), "")
     return None

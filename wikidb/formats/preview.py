@@ -1,0 +1,130 @@
+"""A plan for a person: each changed line before and after, with its reason, then the counts."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import TextIO
+
+from wikidb.edits.lines import diff_lines
+from wikidb.formats.screen import Paint, painter
+from wikidb.refactor.plan import Plan, PlannedChange
+from wikidb.text import counted, grouped, printable
+
+_WORD = re.compile(r"\w+|\W")
+_MAX_BEFORE, _MAX_AFTER = 60, 40  # characters of a long line, around what changes
+
+
+def write_preview(plan: Plan, out: TextIO) -> None:
+    paint = painter(out)
+    blocks = [
+        [
+            f"{paint('bold', printable(old))} → {paint('good', printable(new))}"
+            for old, new in plan.moves
+        ]
+    ]
+    changes = grouped((change.path, change) for change in plan.changes)
+    for path, (old, new) in plan.texts.items():
+        blocks.append(
+            [paint("bold", printable(path)), *_file_lines(old, new, changes[path], paint)]
+        )
+    skipped = [
+        f"  {printable(path)}{f':{line}' if line else ''}: {printable(reason)}"
+        for path, line, reason in plan.skipped
+    ]
+    blocks.append([paint("medium", "Skipped"), *skipped] if skipped else [])
+    blocks.append([*map(printable, plan.notes), summary(plan)])
+    out.write("\n\n".join("\n".join(block) for block in blocks if block) + "\n")
+
+
+def summary(plan: Plan) -> str:
+    """Count a plan's changes, and give the next step."""
+    counts = [counted(len(plan.moves), "move")] if plan.moves else []
+    if plan.changes:
+        guesses = sum(not change.sure for change in plan.changes)
+        among = f" ({guesses:,} guessed)" if guesses else ""
+        counts.append(
+            f"{counted(len(plan.changes), 'change')}{among} in {counted(len(plan.texts), 'file')}"
+        )
+    skipped = f", {len(plan.skipped):,} skipped" if plan.skipped else ""
+    if not counts:
+        return f"There is nothing to change{skipped}."
+    total = " and ".join(counts) + skipped
+    if plan.record:
+        return f"Applied {total}. `wikidb undo {plan.record.id}` takes it back."
+    return f"{total}. This is a preview: --apply writes it."
+
+
+def change_lines(change: PlannedChange, paint: Paint) -> Iterator[str]:
+    """Show one change by itself, for a question about it."""
+    yield f"{paint('bold', printable(f'{change.path}:{change.line}'))}: {printable(change.reason)}"
+    for mark, style, text in (("-", "removed", change.old), ("+", "good", change.new)):
+        yield from (f"  {paint(style, f'{mark} {printable(line)}')}" for line in text.splitlines())
+
+
+def _file_lines(old: str, new: str, changes: list[PlannedChange], paint: Paint) -> Iterator[str]:
+    before, after = old.split("\n"), new.split("\n")
+    hunks, width, done = diff_lines(before, after), len(str(len(after))) + 2, 0
+    for number, (start, end, new_start, new_end) in enumerate(hunks, 1):
+        is_in_place = end - start == new_end - new_start
+        # Lines that were edited in place are shown in pairs.
+        parts = (
+            [
+                (n, n + 1, n + new_start - start, n + new_start - start + 1)
+                for n in range(start, end)
+            ]
+            if is_in_place
+            else [(start, end, new_start, new_end)]
+        )
+        for start, end, new_start, new_end in parts:
+            removed, added = before[start:end], after[new_start:new_end]
+            if is_in_place:
+                removed[0], added[0] = _marked(removed[0], added[0], paint)
+            else:
+                removed = [paint("removed", _shown(line)) for line in removed]
+                added = [paint("good", _shown(line)) for line in added]
+            for mark, style, first, lines in (
+                ("-", "removed", start, removed),
+                ("+", "good", new_start, added),
+            ):
+                for n, line in enumerate(lines, first + 1):
+                    yield f"{paint('dim', f'{n:>{width}}')} {paint(style, mark)} {line}".rstrip()
+            is_last = number == len(hunks) and end == parts[-1][1]
+            count = (
+                len(changes)
+                if is_last
+                else bisect_right(changes, end, done, key=lambda c: c.line or 0)
+            )
+            for reason in dict.fromkeys(map(_reason, changes[done:count])):
+                yield " " * (width + 3) + paint("dim", printable(reason))
+            done = count
+
+
+def _reason(change: PlannedChange) -> str:
+    check = f"{change.check}{'' if change.sure else ', a guess'}: " if change.check else ""
+    return f"└ {check}{change.reason}"
+
+
+def _marked(old: str, new: str, paint: Paint) -> tuple[str, str]:
+    """Colour the words that differ between two lines, and cut what is far from them."""
+    words = _WORD.findall(old), _WORD.findall(new)
+    hunks, lines = diff_lines(*words), []
+    for side, style, spans in zip(
+        words, ("removed", "good"), ([h[:2] for h in hunks], [h[2:] for h in hunks]), strict=True
+    ):
+        line, done = "", 0
+        for number, (start, end) in enumerate(spans):
+            same = "".join(side[done:start])
+            head = same[:_MAX_AFTER] if number else ""
+            if len(same) > len(head) + _MAX_BEFORE + 1:
+                same = f"{head}…{same[-_MAX_BEFORE:]}"
+            line += _shown(same) + paint(style, _shown("".join(side[start:end])))
+            done = end
+        rest = "".join(side[done:])
+        lines.append(
+            line + _shown(rest if len(rest) <= _MAX_AFTER + 1 else rest[:_MAX_AFTER] + "…")
+        )
+    return lines[0], lines[1]
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\t", "⇥"))

@@ -1,0 +1,143 @@
+"""Rewriting links in place, and keeping their anchors when headings change."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property, partial
+from urllib.parse import quote
+
+from wikidb.dialects.anchors import Anchors
+from wikidb.dialects.names import is_note
+from wikidb.edits.text import TextEdit, TextFile
+from wikidb.index.links import IndexedLink, links_to
+from wikidb.markdown.document import Document, Field, Link, Span
+from wikidb.markdown.link_parts import LinkLocator, LinkParts
+from wikidb.markdown.yaml_fixes import quoted
+from wikidb.refactor.plan import Skipped, Workspace
+from wikidb.refactor.proof import Step
+from wikidb.text import grouped
+
+_IS_URL = ("markdown", "html")  # the kinds of link whose target is percent-encoded
+_ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
+_SAFE_IN_YAML = re.compile(r"[^\W\d][^:#,\[\]{}]*|\d[^:#,\[\]{}]*[^\W\d][^:#,\[\]{}]*")
+_MAX_PASSES = 4  # a rewritten anchor may itself stand in a heading
+
+
+class LinkEditor:
+    """Makes the steps that rewrite one file's links, each of which keeps its style."""
+
+    def __init__(self, document: Document) -> None:
+        self._document, self._locator = document, LinkLocator(document)
+
+    @cached_property
+    def by_place(self) -> dict[tuple[int, int], Link | Field]:
+        """The links, and the plain values that may name a file, by line and column."""
+        facts: list[Link | Field] = [*self._document.fields, *self._document.links]
+        return {(fact.line, fact.col): fact for fact in facts}
+
+    def step(
+        self,
+        link: Link,
+        reason: str,
+        target: str | None = None,
+        anchor: str | None = None,
+        label: str | None = None,
+    ) -> Step:
+        """Return the step that changes the parts that are given. A label is only ever added."""
+        parts = self._locator.parts(link)
+        if parts is None:
+            return Step(link.line, reason, [])
+        edits, new = [], link
+        if target is not None:
+            edits.append(self._edit(link, parts, parts.target, target))
+            new = new._replace(target=target)
+        if anchor is not None and parts.anchor:
+            edits.append(self._edit(link, parts, parts.anchor, anchor))
+            new = new._replace(anchor=anchor)
+        if label and link.kind == "wikilink" and link.display is None and not link.embed:
+            end = self._document.text.rfind("]]", *self._document.span(link))
+            pipe = "\\|" if link.line in self._table_lines else "|"
+            edits.append(TextEdit(end, end, parts.escape(pipe + label)))
+            new = new._replace(display=label)
+        return Step(link.line, reason, edits, {link: new})
+
+    def _value_step(self, field: Field, reason: str, old: str, new: str) -> Step:
+        """Return the step that changes the name of a file in a plain value."""
+        (start, end), text = self._document.span(field), (field.text or "").replace(old, new, 1)
+        mark = self._document.text[start]
+        if mark == "'":
+            written = "'" + text.replace("'", "''") + "'"
+        else:
+            written = text if mark != '"' and _SAFE_IN_YAML.fullmatch(text) else quoted(text)
+        return Step(
+            field.line, reason, [TextEdit(start, end, written)], {field: field._replace(text=text)}
+        )
+
+    def retarget(
+        self, fact: Link | Field, reason: str, old: str, new: str, label: str | None = None
+    ) -> Step:
+        """Return the step that gives a link, or a plain value, another target."""
+        if isinstance(fact, Field):
+            return self._value_step(fact, reason, old, new)
+        return self.step(fact, reason, new, label=label)
+
+    def _edit(self, link: Link, parts: LinkParts, span: Span, text: str) -> TextEdit:
+        if link.kind in _IS_URL:
+            reserved = "%#?<>" if parts.is_in_angle_brackets else " %#?<>()\"'"
+            if span == parts.anchor:
+                reserved = reserved.replace("#", "")  # it parts the headings of a chain
+            written = self._document.text[slice(*span)]
+            # What was written bare, as the brackets of `a(1).md` may be, stays bare.
+            bare = {c for c in "()'" if c in written and text.count("(") == text.count(")")}
+            is_ascii = _ENCODED_NON_ASCII.search(written)
+            text = "".join(
+                quote(c, safe="")
+                if (c in reserved and c not in bare) or (is_ascii and c > "~")
+                else c
+                for c in text
+            )
+        return TextEdit(*span, parts.escape(text))
+
+    @cached_property
+    def _table_lines(self) -> set[int]:
+        body = self._document.structure
+        spans = body.tables if body else ()
+        return {n for a, b in spans if body for n in range(body.line(a), body.line(b - 1) + 1)}
+
+
+def follow_headings(workspace: Workspace) -> None:
+    """Rewrite the anchors that lead to headings whose text the workspace has changed."""
+    seen: dict[str, TextFile] = {}
+    for _ in range(_MAX_PASSES):
+        changed = {}
+        for path, file in workspace.edited.items():
+            old, new = seen.get(path, workspace.originals[path]).document, file.document
+            if is_note(path) and has_other_headings(old, new):
+                changed[path] = workspace.anchors(path, old), workspace.anchors(path, new)
+        seen |= workspace.edited
+        anchored = (link for link in links_to(workspace.index, changed) if link.anchor)
+        for source, links in grouped((link.source, link) for link in anchored).items():
+            workspace.edit(source, partial(_anchor_steps, workspace, links, changed))
+
+
+def has_other_headings(old: Document, new: Document) -> bool:
+    return [h.text for h in old.headings] != [h.text for h in new.headings]
+
+
+def _anchor_steps(
+    workspace: Workspace,
+    links: list[IndexedLink],
+    changed: Mapping[str, tuple[Anchors, Anchors]],
+    file: TextFile,
+) -> Iterator[Step]:
+    # The index knows the links' first places, and no edit changes their order.
+    first = workspace.originals[file.path].document.links
+    now = {(old.line, old.col): link for old, link in zip(first, file.document.links, strict=True)}
+    editor, respell = LinkEditor(file.document), cache(Anchors.respell)
+    for indexed in links:
+        link, (old, new) = now[indexed.line, indexed.col], changed[indexed.resolved or ""]
+        anchor = respell(old, link.anchor or "", link.kind, new)
+        if anchor is None:
+            reason = f"No anchor can tell the heading of `#{link.anchor}` from another any more."
+            workspace.skipped.append(Skipped(file.path, link.line, reason))
+        elif anchor != link.anchor:
+            yield editor.step(link, f"The heading in `{indexed.resolved}` changes", anchor=anchor)

@@ -1,0 +1,167 @@
+"""Reading what `mv` is asked: which files go where, and whether they may."""
+
+import os
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from wikidb.config.patterns import Globs
+from wikidb.dialects.names import (
+    NOTE_EXTENSION,
+    ROOT,
+    extension,
+    file_kind,
+    path_from,
+    without_extension,
+)
+from wikidb.index.connection import Index
+from wikidb.index.lookup import find_file, find_path, symlinks
+from wikidb.model import WikidbError
+from wikidb.text import fold, nfc, printable
+
+_NOT_LINKABLE = "#^[]|"
+_NOT_ON_WINDOWS = '<>:"\\?*'
+_WINDOWS_DEVICE = re.compile(
+    r"(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(?:\..*)?", re.IGNORECASE
+)
+_MAX_NAME_BYTES = 255
+
+
+def find_moves(index: Index, sources: Sequence[str], destination: str) -> dict[str, str]:
+    """Map each source's path to its new one, as the shell's `mv` would. Paths start at the root."""
+    if not sources:
+        raise WikidbError("There is nothing to move. Name a note, an attachment or a folder.")
+    if not index.files.contains(destination):
+        raise WikidbError(f"{destination} is outside the vault. Choose a place inside it.")
+    written = nfc(_from_root(index, destination))
+    wanted = posixpath.normpath(written)
+    folder = find_path(index, wanted, is_folder=True)
+    moves: dict[str, str] = {}
+    for typed in sources:
+        old, is_path = _find_source(index, typed)
+        is_case_change = old == folder and old != wanted
+        if not is_case_change and (folder or written.endswith("/") or len(sources) > 1):
+            new = path_from(folder or wanted, posixpath.basename(old))
+        else:
+            # A note that is given by its name, and a new name alone: it stays in its folder.
+            is_in_place = not is_path and "/" not in written
+            new = path_from(
+                posixpath.dirname(old) if is_in_place else "", _with_extension(index, old, wanted)
+            )
+        moves[old] = _in_existing_folders(index, new)
+    for old, new in moves.items():
+        _require_movable(index, old, new, moves)
+    return moves
+
+
+def _find_source(index: Index, typed: str) -> tuple[str, bool]:
+    """Return a source's path, and whether it was given as that."""
+    if not index.files.contains(typed):
+        raise WikidbError(f"{typed} is outside the vault. Only its own files can be moved.")
+    path = posixpath.normpath(nfc(_from_root(index, typed)))
+    if path == ROOT:
+        raise WikidbError("The vault itself cannot be moved. Name a note or a folder in it.")
+    if found := find_path(index, path) or find_path(index, path + NOTE_EXTENSION):
+        return found, True
+    if index.files.exists(path):
+        raise WikidbError(
+            f"{typed} is hidden or excluded, so its links are unknown. Move it by hand."
+        )
+    return find_file(index, typed), False
+
+
+def _with_extension(index: Index, old: str, new: str) -> str:
+    if find_path(index, old, is_folder=True) or not extension(old):
+        return new
+    # `plan.v2` is a note's name, but `photo.jpeg` is meant as it stands.
+    is_whole = extension(new) == extension(old) or (
+        file_kind(old) == file_kind(new) and extension(new)
+    )
+    return new if is_whole else f"{new}.{old.rpartition('.')[2]}"
+
+
+def _in_existing_folders(index: Index, new: str) -> str:
+    """Respell the folders of a new path as those that exist, whatever case was typed."""
+    folder, _, name = new.rpartition("/")
+    if not folder:
+        return name
+    return (
+        f"{find_path(index, folder, is_folder=True) or _in_existing_folders(index, folder)}/{name}"
+    )
+
+
+def _require_movable(index: Index, old: str, new: str, moves: Mapping[str, str]) -> None:
+    files = index.files
+    if old == new:
+        raise WikidbError(f"{old} is there already. Name another place.")
+    if f"{fold(new)}/".startswith(f"{fold(old)}/") and fold(new) != fold(old):
+        raise WikidbError(f"{old} cannot be moved into itself. Name a place outside it.")
+    for other, other_new in moves.items():
+        if other != old and (fold(other_new) == fold(new) or old.startswith(f"{other}/")):
+            raise WikidbError(
+                f"{other} and {old} overlap, or would get one path. Move them one at a time."
+            )
+    taken = find_path(index, new)
+    if (taken and taken != old) or (taken is None and files.exists(new)):
+        raise WikidbError(
+            f"{taken or new} exists already. Choose another name, or move that first."
+        )
+    folders = [str(folder) for folder in PurePosixPath(new).parents[:-1]]
+    if blocker := next((f for f in folders if find_path(index, f, is_folder=False)), None):
+        raise WikidbError(f"{blocker} is a file, so nothing can go into it. Name a folder.")
+    for path in (new, *folders):
+        is_kept = path == new and posixpath.basename(new) == posixpath.basename(old)
+        if not is_kept and not find_path(index, path, is_folder=True):
+            _require_good_name(posixpath.basename(path))
+    excluded = Globs(index.settings.exclude, "exclude")
+    if (
+        excluded.matches(new)
+        or any(excluded.matches(f"{path}/") for path in folders)
+        or "node_modules" in new.split("/")
+    ):
+        raise WikidbError(
+            f"{new} is excluded from the index, so links to it would break. Choose another place."
+        )
+    real = str(index.root / index.disk_path(old))
+    for link in (old, posixpath.dirname(new), *symlinks(index)):
+        on_disk = index.disk_path(link)
+        is_involved = link in (old, posixpath.dirname(new)) or link.startswith(f"{old}/")
+        leads_there = Path(os.path.realpath(index.root / on_disk)).is_relative_to(real)
+        if not files.is_real(on_disk) and (is_involved or leads_there):
+            raise WikidbError(
+                f"Moving {old} would cross or break the symlink {link}. "
+                "Replace that with the real file first."
+            )
+
+
+def _require_good_name(name: str) -> None:
+    problem = None
+    if name.startswith("."):
+        problem = "it would be hidden"
+    elif found := set(name) & set(_NOT_LINKABLE):
+        problem = f"no link can hold `{min(found)}`"
+    elif "%%" in name:
+        problem = "`%%` would open a comment in every link to it"
+    elif found := set(name) & set(_NOT_ON_WINDOWS):
+        problem = f"Windows allows no `{min(found)}` in a name"
+    elif printable(name) != name:
+        problem = "it holds a control character"
+    elif name != name.strip() or name.endswith(".") or without_extension(name).endswith(" "):
+        problem = "it starts or ends with a space, or ends with a dot"
+    elif _WINDOWS_DEVICE.fullmatch(name):
+        problem = "Windows keeps it for a device"
+    elif len(name.encode(errors="replace")) > _MAX_NAME_BYTES:
+        problem = "it is too long"
+    if problem:
+        raise WikidbError(f"'{name}' cannot be a name here: {problem}. Choose another.")
+
+
+def _from_root(index: Index, typed: str) -> str:
+    """Return a path that lies inside the vault as one from its root, with any closing slash."""
+    typed = typed.replace(os.sep, "/")
+    if not os.path.isabs(typed):
+        return typed
+    folder, name = os.path.split(typed.rstrip("/"))
+    path = Path(os.path.relpath(Path(os.path.realpath(folder), name), index.root)).as_posix()
+    return f"{path}/" if typed.endswith("/") else path

@@ -1,0 +1,209 @@
+"""A plan of changes, and the workspace in which a planner edits files to make one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+from wikidb.dialects.anchors import Anchors
+from wikidb.edits.changes import Change, ChangeSet, Move
+from wikidb.edits.history import Record
+from wikidb.edits.lines import diff_lines
+from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
+from wikidb.files.source import FileSource
+from wikidb.index.connection import Index
+from wikidb.markdown.document import Document, Link, Tag
+from wikidb.model import Finding, WikidbError
+from wikidb.refactor.proof import Proof, Step, prove_exactly
+from wikidb.text import grouped, nfc
+
+_MAX_FAILURES = 200  # in one file: each costs a parse of it
+
+
+class PlannedChange(NamedTuple):
+    """One change, for a person to review. `path` and `line` are from before the plan."""
+
+    path: str
+    line: int | None
+    reason: str
+    old: str
+    new: str
+    check: str | None = None  # of the finding that it repairs
+    sure: bool = True  # else it is a guess
+
+
+class Skipped(NamedTuple):
+    """Something that the plan leaves as it is, and that its owner should know of."""
+
+    path: str
+    line: int | None
+    reason: str
+
+
+@dataclass
+class Plan:
+    """What `fix`, `mv` or `rename` would do, or did."""
+
+    changes: list[PlannedChange]
+    skipped: list[Skipped]
+    moves: list[Move]
+    notes: list[str]
+    texts: dict[str, tuple[str, str]]  # of each edited file, before and after
+    change_set: ChangeSet
+    files: FileSource
+    repaired: list[Finding] = field(default_factory=list)
+    guesses: list[tuple[PlannedChange, Finding]] = field(default_factory=list)
+    record: Record | None = None  # of the apply, if anything was written
+
+    @cached_property
+    def patch(self) -> bytes:
+        """The plan as `git apply` takes it."""
+        return self.change_set.patch(self.files)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "applied": self.record is not None,
+            "undo_id": self.record.id if self.record else None,
+            "moves": [move._asdict() for move in self.moves],
+            "changes": [change._asdict() for change in self.changes],
+            "skipped": [skipped._asdict() for skipped in self.skipped],
+            "notes": self.notes,
+        }
+
+
+class ChangedMeanwhile(UnsafeEdit):
+    """A file is no longer what the index knows."""
+
+
+class Workspace:
+    """Some of a vault's files, as they were read and as they are edited so far."""
+
+    def __init__(self, index: Index) -> None:
+        self.index, self._files = index, index.files
+        self.originals: dict[str, TextFile] = {}
+        self.edited: dict[str, TextFile] = {}
+        self.taken: list[tuple[PlannedChange, Step]] = []
+        self.skipped: list[Skipped] = []
+        self.notes: list[str] = []
+        self._disk_paths: dict[str, str] = {}
+
+    def open(self, path: str) -> TextFile:
+        """Return a note or a canvas as it is edited so far. Raises UnsafeEdit."""
+        if path not in self.originals:
+            read = self.index.read_file(path)
+            if read is None:
+                raise UnsafeEdit("it is no note that can be read")
+            if not self._files.is_real(read.disk_path):
+                raise UnsafeEdit("it is behind a symlink, which is never written through")
+            if not read.is_current:
+                raise ChangedMeanwhile("it changed while the vault was being read")
+            file = TextFile(path, read.data, self.index.settings.encoding)
+            if any(problem.kind == "unreadable" for problem in file.document.problems):
+                raise UnsafeEdit("it cannot be read")
+            self.originals[path], self._disk_paths[path] = file, read.disk_path
+        return self.edited.get(path) or self.originals[path]
+
+    def edit(
+        self,
+        path: str,
+        make_steps: Callable[[TextFile], Iterable[Step]],
+        proof: Proof = prove_exactly,
+    ) -> None:
+        """Take the steps that can be proved in a file, and list the others as skipped."""
+        try:
+            failed = self.take(path, list(make_steps(self.open(path))), proof)
+        except ChangedMeanwhile:
+            raise WikidbError(f"{path} changed after it was read. Run the command again.") from None
+        except UnsafeEdit as error:
+            self.skipped.append(Skipped(path, None, f"It was not edited: {error}."))
+        else:
+            self.skipped += [
+                Skipped(path, step.line, f"{step.reason}, but {why}.") for step, why in failed
+            ]
+
+    def take(self, path: str, steps: list[Step], proof: Proof) -> list[tuple[Step, str]]:
+        """Take some steps: all at once, or else by halves. Return those that fail, and why."""
+        old, accepted = self.open(path), list[Step]()
+        failed = [
+            (step, "its place in the text cannot be found") for step in steps if not step.edits
+        ]
+        # Links that share a definition share an edit, and so stand or fall together.
+        groups = list(grouped((tuple(step.edits), step) for step in steps if step.edits).values())
+        pending, failures = [groups] if groups else [], 0
+        while pending:
+            batch = pending.pop()
+            tried = [*accepted, *chain(*batch)]
+            try:
+                new = old.edited(dict.fromkeys(edit for step in tried for edit in step.edits))
+                proof(old.document, new.document, tried)
+                self.edited[path], accepted = new, tried
+            except UnsafeEdit as error:
+                failures += 1
+                if len(batch) == 1 or failures > _MAX_FAILURES:
+                    failed += [(step, str(error)) for step in chain(*batch)]
+                else:
+                    pending += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+        self.taken += [(_describe(old, step), step) for step in accepted]
+        return failed
+
+    def replace(self, file: TextFile, text: str, reason: str) -> None:
+        """Give a new text to a file that is no note, such as the config."""
+        old, new = file.text.splitlines(keepends=True), text.splitlines(keepends=True)
+        starts, steps = [0, *accumulate(map(len, old))], []
+        for start, end, new_start, new_end in diff_lines(old, new):
+            edit = TextEdit(starts[start], starts[end], "".join(new[new_start:new_end]))
+            steps.append(Step(start + 1, reason, [edit]))
+        self.originals[file.path], self._disk_paths[file.path] = file, file.path
+        self.edited[file.path] = file.edited(edit for step in steps for edit in step.edits)
+        self.taken += [(_describe(file, step), step) for step in steps]
+
+    def anchors(self, path: str, document: Document) -> Anchors:
+        return Anchors.of(document)
+
+    @property
+    def contents(self) -> dict[str, bytes | None]:
+        """The edited files' bytes, by their paths on disk."""
+        return {self._disk_paths[path]: file.data for path, file in self.edited.items()}
+
+    def plan(self, moves: Sequence[Move] = ()) -> Plan:
+        pairs = {path: (self.originals[path], file) for path, file in sorted(self.edited.items())}
+        pairs = {path: (old, new) for path, (old, new) in pairs.items() if old.data != new.data}
+        changes = [
+            Change(self._disk_paths[p], old.data, new.data) for p, (old, new) in pairs.items()
+        ]
+        return Plan(
+            sorted((change for change, _ in self.taken), key=_by_place),
+            sorted(set(self.skipped), key=lambda skipped: (*_by_place(skipped), skipped.reason)),
+            [Move(nfc(old), nfc(new)) for old, new in moves],
+            self.notes,
+            {path: (old.text, new.text) for path, (old, new) in pairs.items()},
+            ChangeSet(changes, moves),
+            self._files,
+        )
+
+
+def _by_place(item: PlannedChange | Skipped) -> tuple[str, int]:
+    return item.path, item.line or 0
+
+
+def _describe(file: TextFile, step: Step) -> PlannedChange:
+    """Describe a step by the text that it changes: a whole link, or else from edit to edit."""
+    edits, document, finding = sorted(step.edits), file.document, step.finding
+    is_sure = finding is None or bool(finding.detail.get("sure"))
+    check = finding.check if finding else None
+    if step.shown:
+        line = document.position(edits[0].start)[0]
+        return PlannedChange(file.path, line, step.reason, "", step.shown, check, is_sure)
+    spans = [document.span(fact) for fact in step.becomes if isinstance(fact, Link | Tag)]
+    start, end = edits[0].start, edits[-1].end
+    start, end = next(((a, b) for a, b in spans if a <= start and end <= b), (start, end))
+    pieces, done = [], start
+    for edit in edits:
+        pieces += [file.text[done : edit.start], edit.text]
+        done = edit.end
+    old, new = file.text[start:end], "".join([*pieces, file.text[done:end]])
+    line = document.position(start)[0]
+    return PlannedChange(
+        file.path, line, step.reason, old.strip("\n"), new.strip("\n"), check, is_sure
+    )

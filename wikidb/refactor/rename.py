@@ -1,0 +1,229 @@
+"""Planning `rename`: of a heading, a tag or a field, everywhere in the vault."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from wikidb.dialects.anchors import Anchors, heading_key
+from wikidb.dialects.names import is_note
+from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
+from wikidb.index.connection import LIST, Index
+from wikidb.index.lookup import find_file
+from wikidb.markdown.document import Field, Heading
+from wikidb.markdown.parse import parse_note
+from wikidb.model import CONFIG_FILE, WikidbError
+from wikidb.query.sql_file import vault_files
+from wikidb.refactor.links import follow_headings
+from wikidb.refactor.plan import Plan, Skipped, Workspace
+from wikidb.refactor.proof import Step, prove_keys
+from wikidb.refactor.repairs import tag_steps
+from wikidb.text import did_you_mean, fold, nfc, printable
+
+_FIELD_VIEWS = ("fields", "inline_fields")
+_QUERY = re.compile(
+    r"^[ \t>]*(?:```|~~~)+ *(?:dataview(?:js)?|base|tasks|query)\b(?s:.*?)(?:```|~~~)"
+    r"|`\$?= [^`\n]*`",
+    re.MULTILINE,
+)
+
+
+def plan_rename_heading(index: Index, note: str, old: str, new: str) -> Plan:
+    """Plan renaming a heading, and the links to it. `old` may be a chain such as `A#B`."""
+    path, workspace = find_file(index, note), Workspace(index)
+    old, new = (re.sub(r"^#+ +", "", nfc(text).strip()) for text in (old, new))
+    if not new or printable(new) != new:
+        raise WikidbError("A heading is one line of text. Give its new words.")
+
+    def steps(file: TextFile) -> Iterator[Step]:
+        document = file.document
+        heading = _find_heading(workspace.anchors(path, document), file, old)
+        if heading.text == new:
+            raise WikidbError(f"The heading is '{new}' already. Give other words.")
+        edit = TextEdit(*document.heading_span(heading), new)
+        yield Step(
+            heading.line, "The heading is renamed", [edit], {heading: heading._replace(text=new)}
+        )
+
+    workspace.edit(path, steps)
+    if workspace.skipped:
+        raise WikidbError(
+            f"{path}: {workspace.skipped[0].reason} Choose other words, or edit it by hand."
+        )
+    follow_headings(workspace)
+    return workspace.plan()
+
+
+def _find_heading(anchors: Anchors, file: TextFile, text: str) -> Heading:
+    headings = file.document.headings
+    found = [h for h in headings if nfc(h.text) == text] or [
+        h for h in headings if heading_key(h.text) == heading_key(text)
+    ]
+    if (
+        not found
+        and "#" in text.strip("#")
+        and (place := anchors.find_heading(text, "wikilink")) is not None
+    ):
+        found = [headings[place]]
+    if not found:
+        hint = (
+            did_you_mean(text, (heading.text for heading in headings), 3) or " Check its spelling."
+        )
+        raise WikidbError(f"{file.path} has no heading '{text}'.{hint}")
+    if found[1:]:
+        lines = ", ".join(str(heading.line) for heading in found)
+        raise WikidbError(
+            f"{file.path} has the heading '{text}' on lines {lines}. "
+            f"Put the one above it first, as in 'Above#{text}'."
+        )
+    return found[0]
+
+
+def plan_rename_tag(index: Index, old: str, new: str) -> Plan:
+    """Plan renaming a tag and those nested under it, in any case, in fields and in bodies."""
+    old, new = (nfc(name).strip().removeprefix("#").rstrip("/") for name in (old, new))
+    if [tag.tag for tag in parse_note(f"#{new}").tags] != [new]:
+        raise WikidbError(
+            f"'{new}' cannot be a tag. Use letters, digits, -, _ and /, and not digits alone."
+        )
+    depth = old.count("/") + 1
+
+    def renamed(tag: str) -> str | None:
+        parts = tag.split("/")
+        return (
+            "/".join([new, *parts[depth:]]) if fold("/".join(parts[:depth])) == fold(old) else None
+        )
+
+    spellings = index.column("select distinct tag collate binary from all_tags")
+    if not (wanted := [tag for tag in spellings if renamed(tag)]):
+        hint = did_you_mean(old, spellings, 3) or " `wikidb query tags` lists them."
+        raise WikidbError(f"No note has the tag '{old}'.{hint}")
+
+    def steps(file: TextFile) -> Iterator[Step]:
+        names = {
+            tag: name
+            for tag in file.document.tags
+            if (name := renamed(tag.tag)) and name != tag.tag
+        }
+        return (step for _, step in tag_steps(file, names, "The tag is renamed"))
+
+    workspace = Workspace(index)
+    for path in index.column(f"select distinct path from all_tags where tag in {LIST}", wanted):
+        workspace.edit(path, steps)
+    follow_headings(workspace)
+    _list_mentions(workspace, old, "tag")
+    if (
+        (taxonomy := index.settings.taxonomy.note)
+        and any(map(renamed, index.column("select tag from vocabulary")))
+        and taxonomy not in workspace.edited
+    ):
+        workspace.skipped.append(
+            Skipped(taxonomy, None, "The taxonomy names the tag. Edit it by hand.")
+        )
+    return workspace.plan()
+
+
+def plan_rename_field(index: Index, old: str, new: str) -> Plan:
+    """Plan renaming a key, in frontmatter and as `key:: value`. A nested one is `outer.inner`."""
+    old, new = nfc(old).strip(), nfc(new).strip()
+    keys = index.column(
+        "select distinct key collate binary from fields union select key from inline_fields"
+    )
+    if not (wanted := [key for key in keys if _is_under(key, old)]):
+        hint = did_you_mean(old, keys, 3) or " `wikidb query fields` lists them."
+        raise WikidbError(f"No note has the field '{old}'.{hint}")
+    if [field.key for field in parse_note(f"---\n{new}: 1\n---\n").fields] != [new]:
+        raise WikidbError(f"'{new}' cannot be a key without quotes. Use letters, digits, - and _.")
+    workspace = Workspace(index)
+    sql = " union ".join(f"select path from {view} where key in {LIST}" for view in _FIELD_VIEWS)
+    for path in index.column(sql, wanted, wanted):
+        workspace.edit(path, partial(_field_steps, old, new), prove_keys)
+    _list_mentions(workspace, old, "field")
+    return workspace.plan()
+
+
+def _is_under(key: str, name: str) -> bool:
+    return f"{fold(key)}.".startswith(f"{fold(name)}.")
+
+
+def _field_steps(old: str, new: str, file: TextFile) -> Iterator[Step]:
+    document = file.document
+    if document.frontmatter_status == "invalid":
+        raise UnsafeEdit("its frontmatter is invalid; `wikidb fix` may repair that")
+    if any(
+        _is_under(f.key, new) and not _is_under(f.key, old)
+        for f in (*document.fields, *document.inline_fields)
+    ):
+        raise UnsafeEdit(f"it has the field `{new}` already")
+    becomes = {
+        f: f._replace(key=new + f.key[len(old) :]) for f in document.fields if _is_under(f.key, old)
+    }
+    if any(field != renamed for field, renamed in becomes.items()):
+        yield Step(
+            min(f.line for f in becomes),
+            "The field is renamed",
+            _key_edits(file, old, new),
+            becomes,
+        )
+    for field in document.inline_fields:
+        if fold(field.key) == fold(old) and field.key != new:
+            start, (value, _) = document.offset(field.line), document.span(field)
+            keys = list(
+                re.compile(rf"({re.escape(field.key)})[*_~ \t]*::").finditer(
+                    file.text, start, value
+                )
+            )
+            edits = [TextEdit(*key.span(1), new) for key in keys[-1:]]
+            yield Step(field.line, "The field is renamed", edits, {field: field._replace(key=new)})
+
+
+def _key_edits(file: TextFile, old: str, new: str) -> list[TextEdit]:
+    """Find where frontmatter spells a key, by trying each place that looks like it."""
+    document, edits = file.document, []
+    end = document.offset(document.structure.first_line - 1) if document.structure else 0
+
+    def count_old(fields: list[Field]) -> int:
+        return sum(_is_under(f.key, old) and not f"{f.key}.".startswith(f"{new}.") for f in fields)
+
+    # A dot may be part of the key, or lead to the inner one of two.
+    for name, new_name in {(old, new), (old.rpartition(".")[2], new.rpartition(".")[2])}:
+        pattern = re.compile(rf"(?<![\w.-]){re.escape(name)}(?=[\"']?[ \t]*[:=.\]])", re.IGNORECASE)
+        for match in pattern.finditer(file.text, 0, end):
+            fields = file.edited([edit := TextEdit(*match.span(), new_name)]).document.fields
+            if count_old(fields) < count_old(document.fields):
+                edits.append(edit)
+    return edits
+
+
+def _list_mentions(workspace: Workspace, name: str, noun: str) -> None:
+    """List the queries and the settings that name a tag or a field."""
+    index, word = (
+        workspace.index,
+        re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE),
+    )
+    own_sql = [
+        file.origin
+        for folder in ("checks", "queries")
+        for file in vault_files(index.files, folder).values()
+    ]
+    others = [
+        CONFIG_FILE,
+        *own_sql,
+        *map(index.disk_path, index.column("select path from files where ext = 'base'")),
+    ]
+    for path in (*others, *index.column("select path from notes")):
+        text = ""
+        with suppress(WikidbError):
+            text = (index.read_text(path) if is_note(path) else index.files.read_text(path)) or ""
+        if word.search(text):
+            spans = (
+                [match.span() for match in _QUERY.finditer(text)]
+                if is_note(path)
+                else [(0, len(text))]
+            )
+            for match in filter(None, (word.search(text, *span) for span in spans)):
+                what = "The config" if path == CONFIG_FILE else "A query"
+                line = text.count("\n", 0, match.start()) + 1
+                workspace.skipped.append(
+                    Skipped(nfc(path), line, f"{what} names the {noun}. Edit it by hand.")
+                )
