@@ -9,6 +9,7 @@ from wikidb import Vault
 # A fresh index cannot know what was renamed or deleted, so it may give another cause.
 _WITHOUT_MEMORY = {
     "link_faults": "select source, line, col, target, fault from link_faults",
+    "link_suggestions": "select source, line, col, target, fault from link_suggestions",
     "findings": """
         select check_id, severity, path, line, col, subject,
             iif(check_id in ('broken-link', 'broken-reference', 'unknown-relation'), null,

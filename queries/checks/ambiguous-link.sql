@@ -6,8 +6,8 @@
 --   That may not be the one that was meant, and it changes when a file moves.
 -- remedy: Put the folder of the file that you mean into the link.
 -- remedy.ko: 링크에 원하는 파일의 폴더를 함께 적으세요.
--- message: `{subject}` names several files; without a folder it leads to `{resolved}`
--- message.ko: `{subject}`: 같은 이름의 파일이 여럿이며, 폴더를 적지 않으면 `{resolved}`에 연결됩니다
+-- message: `{subject}` leads to `{resolved}`, but also names `{others}`
+-- message.ko: `{subject}`: `{resolved}`에 연결되지만, 같은 이름의 파일이 더 있습니다: `{others}`
 -- repair: link
 -- bad:
 --   == Today.md
@@ -19,6 +19,13 @@
 -- good:
 --   == Today.md
 --   Follow the [[garden/Plan]].
-select path, line, col, target as subject, resolved
-from link_faults join audited_files on path = source
-where fault = 'ambiguous' and link_faults.kind not in ('relation', 'reference')
+select
+    path, line, col, target as subject,
+    iif(
+        link_suggestions.kind = 'wikilink',
+        '[[' || replacement || coalesce('#' || anchor, '') || coalesce('|' || display, '') || ']]',
+        replacement
+    ) as suggestion,
+    resolved, others, link_suggestions.kind, replacement, label, sure
+from link_suggestions join audited_files on path = source
+where fault = 'ambiguous' and link_suggestions.kind not in ('relation', 'reference')

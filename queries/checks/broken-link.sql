@@ -13,19 +13,29 @@
 -- message.missing: `{subject}` was not found
 -- message.missing.ko: `{subject}` 파일을 찾을 수 없습니다
 -- message.typo: `{subject}` may be a typo of `{candidate}`
--- message.typo.ko: `{subject}`: `{candidate}`의 오타로 보입니다
+-- message.typo.ko: `{subject}`: `{candidate}`의 오타일 수 있습니다
 -- message.alias: `{subject}` is an alias of `{candidate}`, and aliases do not resolve
 -- message.alias.ko: `{subject}`: `{candidate}`의 별칭이며, 별칭으로는 연결되지 않습니다
 -- message.title: `{subject}` is the title of `{candidate}`, and titles do not resolve
 -- message.title.ko: `{subject}`: `{candidate}`의 제목이며, 제목으로는 연결되지 않습니다
--- message.folder: `{subject}` has the wrong folder: the file is `{candidate}`
--- message.folder.ko: `{subject}`: 폴더가 틀렸습니다. 실제 위치는 `{candidate}`입니다
--- message.extension: `{subject}` lacks the extension of `{candidate}`
--- message.extension.ko: `{subject}`: `{candidate}`의 확장자가 빠졌습니다
+-- message.called: `{subject}` may mean `{candidate}`, which has it as an alias or a title
+-- message.called.ko: `{subject}`: 이 별칭이나 제목을 가진 `{candidate}`일 수 있습니다
+-- message.half: `{subject}` may mean `{candidate}`, which has it as half of its title
+-- message.half.ko: `{subject}`: 제목의 일부가 같은 `{candidate}`일 수 있습니다
+-- message.separators: `{subject}` differs from `{candidate}` only in spaces, - and _
+-- message.separators.ko: `{subject}`: 공백, -, _만 다른 파일이 있습니다: `{candidate}`
+-- message.several: `{subject}` was not found, and may mean one of `{others}`
+-- message.several.ko: `{subject}` 파일을 찾을 수 없습니다. `{others}` 중 하나일 수 있습니다
+-- message.folder: `{subject}` may have the wrong folder: there is `{candidate}`
+-- message.folder.ko: `{subject}`: 폴더가 틀렸을 수 있습니다. 같은 이름의 파일이 `{candidate}`에 있습니다
+-- message.extension: `{subject}` may lack the extension of `{candidate}`
+-- message.extension.ko: `{subject}`: `{candidate}`의 확장자가 빠졌을 수 있습니다
 -- message.renamed: `{subject}` was renamed to `{candidate}`
 -- message.renamed.ko: `{subject}`: 이름이 바뀌었습니다. 지금은 `{candidate}`입니다
--- message.deleted: `{subject}` was deleted (noticed on {since})
--- message.deleted.ko: `{subject}`: 삭제된 파일입니다({since} 확인)
+-- message.moved: `{subject}` is gone, and may have been renamed to `{candidate}`
+-- message.moved.ko: `{subject}`: 없어진 파일이며, 지금 이름은 `{candidate}`일 수 있습니다
+-- message.deleted: `{subject}` was deleted (gone since {since})
+-- message.deleted.ko: `{subject}`: 삭제된 파일입니다({since}부터 없음)
 -- repair: link
 -- bad:
 --   == Tomatoes.md
@@ -36,9 +46,9 @@
 --   == Tomatoes.md
 --   Feed them with [[Compost]].
 with faults as (
-    select link_faults.*, coalesce('#' || anchor, '') as fragment
-    from link_faults join audited_files on path = source
-    where fault = 'broken' and link_faults.kind not in ('relation', 'reference')
+    select link_suggestions.*, coalesce('#' || anchor, '') as fragment
+    from link_suggestions join audited_files on path = source
+    where fault = 'broken' and link_suggestions.kind not in ('relation', 'reference')
       and not exists (
           select 1 from settings
           where key = 'placeholder_fields' and field is not null and value in (field, '*')
@@ -48,7 +58,11 @@ with faults as (
 select
     source as path, line, col, target as subject,
     iif(cause = 'renamed', candidate, null) as related,
-    iif(kind = 'wikilink', '[[' || replacement || fragment || ']]', replacement) as suggestion,
+    iif(
+        kind = 'wikilink',
+        '[[' || replacement || fragment || coalesce('|' || coalesce(display, label), '') || ']]',
+        replacement
+    ) as suggestion,
     iif(kind = 'wikilink', '[[' || target || fragment || ']]', target || fragment) as link,
-    cause as reason, candidate, date(since) as since, kind, replacement, cause = 'renamed' as sure
+    cause as reason, candidate, date(since) as since, others, kind, replacement, label, sure
 from faults

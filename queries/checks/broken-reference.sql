@@ -24,6 +24,6 @@
 --   ---
 select
     path, line, col, target as subject, iif(cause = 'renamed', candidate, null) as related,
-    replacement as suggestion, field, replacement, cause = 'renamed' as sure
-from link_faults join audited_files on path = source
-where fault = 'broken' and link_faults.kind = 'reference'
+    replacement as suggestion, field, link_suggestions.kind, replacement, label, sure
+from link_suggestions join audited_files on path = source
+where fault = 'broken' and link_suggestions.kind = 'reference'

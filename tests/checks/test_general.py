@@ -24,11 +24,11 @@ def test_each_cause_comes_with_its_suggestion(wiki):
     })  # fmt: skip
     assert causes(wiki) == {
         "compsot": ("typo", "[[compost#Top]]"),
-        "Heap": ("alias", "[[compost]]"),
-        "Rot Guide": ("title", "[[compost]]"),
+        "Heap": ("alias", "[[compost|Heap]]"),
+        "Rot Guide": ("title", "[[compost|Rot Guide]]"),
         "shed/compost": ("folder", "[[compost]]"),
         "map": ("extension", "[[map.png]]"),
-        "compost_.md": ("typo", "yard/compost.md"),
+        "compost_.md": ("separators", "yard/compost.md"),
     }
 
 

@@ -1,13 +1,42 @@
 """The record of files that were renamed or deleted."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from wikidb.dialects.names import path_key
+from wikidb.dialects.names import extension, is_note, path_key
 from wikidb.index.changes import IndexedFile
 from wikidb.index.connection import LIST, Index
+from wikidb.index.distinctive import ENOUGH_WORDS, OwnText, count_words
 from wikidb.text import grouped
 
 _KEPT_DAYS = 90  # and for as long as a broken link uses the name
+_FEW_SYNCS = 5  # how far apart a file's leaving and arriving may be
+
+
+class Departure(NamedTuple):
+    moved_to: str | None
+    is_proved: bool  # else the move is a guess
+    left_at: str
+
+
+class Move(NamedTuple):
+    to: str | None  # None for a deletion
+    is_proved: bool = False
+
+
+class _Seen(NamedTuple):
+    """A file that left or came."""
+
+    path: str
+    mtime_ns: int
+    revision: int
+    has_body: bool = False
+
+
+def departures_named(index: Index, key: str) -> dict[str, Departure]:
+    """Return the files with a name key that left, by their old paths."""
+    sql = "select path, moved_to, is_proved, left_at from departure where name_key = ?"
+    return {path: Departure(*facts) for path, *facts in index.execute(sql, key)}
 
 
 def identity(size: int, mtime_ns: int, digest: str | None) -> str | None:
@@ -21,60 +50,99 @@ def record_departures(
     index: Index, removed: list[IndexedFile], added_ids: list[int]
 ) -> tuple[dict[str, str], set[str]]:
     """Remember the files that left. Returns the moves found, and the name keys affected."""
-    db, keys = index.db, set[str]()
-    for row in removed:
-        if row.kind != "folder":
-            mark = identity(row.size, row.mtime_ns, row.hash)
-            db.execute(
-                "insert or replace into departure values (?, ?, ?, null, datetime('now'))",
-                (row.path, path_key(row.path), mark),
-            )
-    moves = {}
-    if added_ids and db.execute("select 1 from departure limit 1").fetchone():
-        arrivals = index.execute(
-            "select path, size, mtime_ns, hash from file left join content on file_id = id"
-            f" where kind != 'folder' and id in {LIST}",
-            added_ids,
-        ).fetchall()
-        db.executemany("delete from departure where path = ?", [(path,) for path, *_ in arrivals])
-        moves = _pair(index, arrivals)
-    # A file's earlier names follow it to its new path, or count as deleted with it.
-    ends = {row.path: None for row in removed} | moves
-    for old, new in ends.items():
-        changed = db.execute(
-            "update departure set moved_to = :new, identity = iif(path = :old, identity, null),"
-            " left_at = datetime('now') where path = :old or moved_to = :old returning name_key",
-            {"old": old, "new": new},
-        )
-        keys.update(key for (key,) in changed.fetchall())
+    db, revision = index.db, index.revision
+    db.executemany(
+        "insert or replace into departure (path, name_key, identity, mtime_ns, revision, left_at)"
+        " values (?, ?, ?, ?, ?, datetime('now'))",
+        [
+            (f.path, path_key(f.path), identity(f.size, f.mtime_ns, f.hash), f.mtime_ns, revision)
+            for f in removed
+            if f.kind != "folder"
+        ],
+    )
+    db.execute("delete from arrival where revision < ?", (revision - _FEW_SYNCS,))
+    if revision > 1:  # what the first sync finds did not arrive: it was there
+        sql = f"insert or replace into arrival select value, ? from {LIST}"
+        index.execute(sql, revision, added_ids)
+        sql = f"delete from departure where path in (select path from file where id in {LIST})"
+        index.execute(sql, added_ids)
+    moves = _pair(index)
+    keys = record_moves(index, {row.path: Move(None) for row in removed} | moves)
     db.execute(
         "delete from departure where left_at < datetime('now', ?)"
         " and not exists (select 1 from link_fault where name_key = departure.name_key)",
         (f"-{_KEPT_DAYS} days",),
     )
-    return moves, keys
+    return {old: move.to for old, move in moves.items() if move.to}, keys
 
 
-def _pair(index: Index, arrivals: list[Any]) -> dict[str, str]:
-    """Match added files with removed ones, where certain: a wrong match would rewrite links."""
-    came = grouped((identity(*facts), path) for path, *facts in arrivals)
-    rows = index.execute("select identity, path from departure where moved_to is null")
-    left = grouped((mark, path) for mark, path in rows if mark is not None and mark in came)
-    moves, by_content = {}, {}
-    for mark, old_paths in left.items():
-        old_names, new_names = _by_name(old_paths), _by_name(came[mark])
-        for name, paths in old_names.items():
-            if len(paths) == 1 == len(new_names.get(name, ())):
-                moves[paths[0]] = new_names[name][0]
-        if len(old_paths) == 1 == len(came[mark]) and not mark.startswith("0:"):
-            by_content[mark.partition(":")[2]] = old_paths[0], came[mark][0]
-    if by_content:
+def record_moves(index: Index, moves: dict[str, Move]) -> set[str]:
+    """Store where files went. Returns the name keys affected."""
+    keys: set[str] = set()
+    # A file's earlier names follow it to its new path, or count as deleted with it.
+    for old, move in moves.items():
+        changed = index.db.execute(
+            "update departure set moved_to = :to, is_proved = :is_proved"
+            "  and (path = :old or is_proved),"
+            " identity = iif(path = :old, identity, null), left_at = datetime('now')"
+            " where path = :old or moved_to = :old returning name_key",
+            {"old": old, **move._asdict()},
+        )
+        keys.update(key for (key,) in changed.fetchall())
+    return keys
+
+
+def _pair(index: Index) -> dict[str, Move]:
+    """Match the files that lately left with those that lately came."""
+    rows = index.execute(
+        "select identity, path, mtime_ns, revision from departure"
+        " where moved_to is null and identity is not null and revision >= ?",
+        index.revision - _FEW_SYNCS,
+    )
+    left = grouped((mark, _Seen(*facts)) for mark, *facts in rows)
+    if not left:
+        return {}
+    rows = index.execute(
+        "select size, hash, path, mtime_ns, revision, words"
+        " from arrival cross join file on id = arrival.file_id"
+        " left join content on content.file_id = id where kind != 'folder'"
+    )
+    came = grouped(
+        (identity(size, mtime_ns, digest), _Seen(path, mtime_ns, revision, bool(words)))
+        for size, digest, path, mtime_ns, revision, words in rows
+    )
+    marks = {mark.partition(":")[2]: mark for mark in left if mark in came and mark[0] != "0"}
+    sql = f"select hash from content where hash in {LIST} group by hash having count(*) > 1"
+    copied = set(index.column(sql, list(marks))) if marks else set()
+    own_text, moves = OwnText(index), {}
+    for digest, mark in marks.items():
         # Notes that share their content, as fresh ones from a template do, prove nothing.
-        sql = f"select hash from content where hash in {LIST} group by hash having count(*) > 1"
-        for digest in index.column(sql, list(by_content)):
-            del by_content[digest]
-    return moves | dict(by_content.values())
+        is_unique = len(left[mark]) == 1 == len(came[mark]) and digest not in copied
+        for old, new in _matches(left[mark], came[mark], is_unique):
+            if _is_proved(old, new, is_unique, own_text):
+                moves[old.path] = Move(new.path, is_proved=True)
+            elif is_unique and (old.revision == new.revision or old.mtime_ns == new.mtime_ns):
+                moves[old.path] = Move(new.path)
+    return moves
 
 
-def _by_name(paths: list[str]) -> dict[str, list[str]]:
-    return grouped((path_key(path), path) for path in paths)
+def _matches(
+    left: list[_Seen], came: list[_Seen], is_unique: bool
+) -> Iterator[tuple[_Seen, _Seen]]:
+    """Pair files of one identity: the only two, or else those with a name of their own."""
+    if is_unique:
+        if extension(left[0].path) == extension(came[0].path) or is_note(left[0].path):
+            yield left[0], came[0]
+        return
+    old_names, new_names = (grouped((path_key(f.path), f) for f in side) for side in (left, came))
+    for name, old in old_names.items():
+        if len(old) == 1 == len(new_names.get(name, ())):
+            yield old[0], new_names[name][0]
+
+
+def _is_proved(old: _Seen, new: _Seen, is_unique: bool, own_text: OwnText) -> bool:
+    """Tell whether two files with one identity are one file. A wrong yes would rewrite links."""
+    if old.mtime_ns != new.mtime_ns:
+        return is_unique and count_words(own_text.of(new.path)) >= ENOUGH_WORDS
+    # A move keeps the time, which a new note from the same template would not have.
+    return path_key(old.path) == path_key(new.path) or (is_unique and new.has_body)

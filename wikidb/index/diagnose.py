@@ -1,147 +1,314 @@
-"""Why each broken link is broken, and what it may have meant."""
+"""Why each broken or ambiguous link is so, and what it may have meant."""
 
-import posixpath
-import re
-from functools import cache
+from collections.abc import Callable, Collection
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from wikidb.dialects.links import LinkCandidates
-from wikidb.dialects.names import path_key
+from wikidb.dialects.names import extension, is_note, name_key, path_key
 from wikidb.index.connection import Index
+from wikidb.index.departures import Departure, departures_named
+from wikidb.index.likeness import best_placed, digits, halves, in_use, squeezed, typo_distance
 from wikidb.index.links import Resolver
+from wikidb.text import grouped
 
-_DIGITS = re.compile(r"\d+")
-_SEPARATORS = re.compile(r"[\s_-]+")
 _LONGEST_AFFIX = 4
-_EXACT_CAUSES = {  # each with the rows that show it, in order of preference
-    "folder": "file where name_key = :key and kind != 'folder'",
-    "alias": "alias join file on id = file_id where key = :key",
-    "title": "content join file on id = file_id where title_key = :key",
-    "extension": "file where name_key > :key || '.' and name_key < :key || '/'"
-    " and kind in ('attachment', 'canvas')",
-}
+_LONGEST_NAME = 255
+_MOST_OTHERS = 4
 _LAST_CHARACTER = "\U0010ffff"
+_NAMED_BY_READER = ("alias", "title", "half", "called")  # causes whose target is worth keeping
+# `[[Node.js]]` may be a note's title, but `[[map.png]]` is a picture.
+_MEDIA = {
+    "avif", "base", "bmp", "canvas", "csv", "docx", "gif", "jpeg", "jpg", "m4a", "mov", "mp3",
+    "mp4", "pdf", "png", "pptx", "svg", "wav", "webm", "webp", "xlsx", "zip",
+}  # fmt: skip
+
+_FAULTS = """
+    select link.file_id, link.seq, fault, coalesce(link_fault.name_key, target_file.name_key),
+        target, anchor, link.kind, display is null and not embed, source.path, target_file.path,
+        cause, candidate, since, sure, others, replacement, label
+    from link_fault cross join link using (file_id, seq)
+    cross join file source on source.id = link.file_id
+    left join file target_file on target_file.id = resolved_id
+    where fault in ('broken', 'ambiguous') and not commented
+"""
+_FILES = "select path from file where kind != 'folder' and "
+_SAME_NAME = _FILES + "name_key = ?"
+_SAME_LETTERS = _FILES + "replace(replace(replace(name_key, ' ', ''), '-', ''), '_', '') = ?"
+_SAME_STEM = _FILES + "kind != 'note' and name_key = ?1 || '.' || ext"
+_SAME_STEM += " and name_key > ?1 || '.' and name_key < ?1 || '/'"
+_SAME_ALIAS = "select path from alias join file on id = file_id where key = ? and not is_template"
+_SAME_TITLE = (
+    "select path from content join file on id = file_id where title_key = ? and not is_template"
+)
+_WITH_BRACKETS = """
+    select name_key, path from file
+    where (reversed_key glob ')*' or reversed_key glob '）*') and kind = 'note' and not is_template
+    union
+    select title_key, path from content cross join file on id = file_id
+    where title_key glob '*[)）]' and not is_template
+"""
+
+
+class FaultyLink(NamedTuple):
+    fault: str
+    key: str
+    target: str
+    anchor: str | None
+    kind: str
+    shows_target: bool  # whether a reader sees the target, as it has no label
+    source: str
+    resolved: str | None
+
+    @property
+    def folder(self) -> str:
+        return self.source.rpartition("/")[0]
 
 
 class Diagnosis(NamedTuple):
     cause: str
     candidate: str | None = None
     since: str | None = None
+    sure: bool | None = None  # None when there is no candidate
+    others: str | None = None
+    replacement: str | None = None
+    label: str | None = None
 
 
 def diagnose_links(index: Index, resolver: Resolver, changed_keys: set[str] | None) -> set[int]:
-    """Diagnose new broken links, and those that the changed names affect (None: all).
+    """Diagnose new faulty links, and those that the changed names affect (None: all).
 
     Returns the ids of the sources whose diagnoses changed.
     """
-    columns = (
-        "select link.file_id, link.seq, link_fault.name_key, target, folder, link.kind,"
-        " cause, candidate, since, replacement"
-        " from link_fault cross join link using (file_id, seq) cross join file on id = link.file_id"
-        " where fault = 'broken' and not commented"
-    )
     only_new = " and cause is null" if changed_keys == set() else ""
-    sizes = range(1, _LONGEST_AFFIX + 1)
-    heads = {key[:size] for key in changed_keys or () for size in sizes}
-    tails = {key[-size:] for key in changed_keys or () for size in sizes}
-    diagnoser, updates = LinkDiagnoser(index), []
-    links = index.execute(columns + only_new).fetchall()
-    for file_id, seq, key, target, folder, kind, *old in links:
-        cause, candidate, *_ = old
-        if changed_keys and cause is not None and key:
-            head, tail = _affixes(key)
-            candidate_changed = candidate and path_key(candidate) in changed_keys
-            if not (head in heads or tail in tails or candidate_changed):
-                continue
-        found = diagnoser.diagnose(key, target, folder, kind)
-        replacement = found.candidate and resolver.spell(found.candidate, folder, kind)
-        if [*found, replacement] != old:
-            updates.append((*found, replacement, file_id, seq))
+    is_affected = _affected_by(changed_keys)
+    width = len(FaultyLink._fields)
+    pending = []
+    for file_id, seq, *row in index.execute(_FAULTS + only_new):
+        link, old = FaultyLink(*row[:width]), Diagnosis(*row[width:])
+        if not old.cause or is_affected(link.key, old.candidate):
+            pending.append((file_id, seq, link, old))
+    diagnoser, updates = LinkDiagnoser(index, resolver), []
+    for file_id, seq, link, old in pending:
+        if (found := diagnoser.diagnose(link)) != old:
+            updates.append((*found, link.fault, file_id, seq))
+    columns = ", ".join(f"{name} = ?" for name in Diagnosis._fields)
     index.db.executemany(
-        "update link_fault set cause = ?, candidate = ?, since = ?, replacement = ?"
-        " where file_id = ? and seq = ? and fault = 'broken'",
-        updates,
+        f"update link_fault set {columns} where fault = ? and file_id = ? and seq = ?", updates
     )
     return {file_id for *_, file_id, _ in updates}
 
 
+def _affected_by(changed_keys: set[str] | None) -> Callable[[str, str | None], bool]:
+    """Return a test of whether a link's diagnosis can depend on some names, aliases and titles."""
+    if changed_keys is None:
+        return lambda key, candidate: True
+    sizes = range(1, _LONGEST_AFFIX + 1)
+    heads = {key[:size] for key in changed_keys for size in sizes}
+    tails = {key[-size:] for key in changed_keys for size in sizes}
+    names = {name for key in changed_keys for name in (key, *halves(key))}
+    letters = {squeezed(name.rpartition("/")[2]) for name in names}
+
+    def is_affected(key: str, candidate: str | None) -> bool:
+        head, tail = _affixes(key)
+        if not key or head in heads or tail in tails or squeezed(key) in letters:
+            return True
+        return candidate is not None and path_key(candidate) in changed_keys
+
+    return is_affected
+
+
 class LinkDiagnoser:
-    """Finds a broken link's likely cause, and the file that it may have meant."""
+    """Finds a link's likely cause, and the file that it may have meant."""
 
-    def __init__(self, index: Index) -> None:
-        self._db = index.db
+    def __init__(self, index: Index, resolver: Resolver) -> None:
+        self._index, self._resolver = index, resolver
+        self._paths = cache(index.column)
         self._departed = cache(self._load_departed)
-        self._guess = cache(self._make_guess)
+        self._namesakes = cache(self._find_namesakes)
+        self._near_keys = cache(self._find_near_keys)
         self._keys_like = cache(self._load_keys_like)
+        self._best_named = cache(self._find_best_named)
+        self._spell = cache(resolver.spell)
 
-    def diagnose(self, key: str, target: str, folder: str, kind: str) -> Diagnosis:
-        departed, departures = self._departed(key)
-        old_path = departed.resolve(target, folder, kind).path if departures else None
-        guess = self._guess(key)
+    def diagnose(self, link: FaultyLink) -> Diagnosis:
+        found = self._ambiguous(link, link.resolved) if link.resolved else self._broken(link)
+        if found.candidate is None:
+            return found
+        label = None
+        if found.cause in _NAMED_BY_READER and link.kind == "wikilink" and link.shows_target:
+            label = " > ".join(filter(None, (link.target, *(link.anchor or "").split("#"))))
+        replacement = self._spell(found.candidate, link.folder, link.kind)
+        return found._replace(sure=bool(found.sure), replacement=replacement, label=label)
+
+    def _ambiguous(self, link: FaultyLink, resolved: str) -> Diagnosis:
+        others = [p for p in self._namesakes(link.key, link.target, link.kind) if p != resolved]
+        return Diagnosis("namesakes", resolved, others=_listed(others))
+
+    def _find_namesakes(self, key: str, target: str, kind: str) -> list[str]:
+        """Return the first few files that a target would reach if each were the only one."""
+        paths = sorted(self._paths(_SAME_NAME, key))
+        reached = [path for path in paths if LinkCandidates([path]).resolve(target, "", kind).path]
+        return reached[: _MOST_OTHERS + 2]
+
+    def _broken(self, link: FaultyLink) -> Diagnosis:
+        departed, departures = self._departed(link.key)
+        old_path, is_ambiguous = departed.resolve(link.target, link.folder, link.kind)
         if old_path is None:
-            return guess
-        moved_to, left_at = departures[old_path]
-        if moved_to:
-            return Diagnosis("renamed", moved_to)
-        if guess.cause in ("folder", "alias", "title"):
-            return guess
-        return Diagnosis("deleted", guess.candidate, left_at)
+            return self._by_name(link) or self._by_likeness(link) or Diagnosis("missing")
+        left = departures[old_path]
+        if left.moved_to and left.is_proved and not is_ambiguous:
+            return Diagnosis("renamed", left.moved_to, sure=True)
+        # What once led to a file is no typo, but another note may have taken over its name.
+        named = self._by_name(link)
+        if named and named.sure:
+            return named
+        if left.moved_to:
+            return Diagnosis("moved", left.moved_to)
+        return named if named and named.candidate else Diagnosis("deleted", since=left.left_at)
 
-    def _load_departed(self, key: str) -> tuple[LinkCandidates, dict[str, tuple[str | None, str]]]:
-        rows = self._db.execute(
-            "select path, moved_to, left_at from departure where name_key = ?", (key,)
-        )
-        departures = {path: (moved_to, left_at) for path, moved_to, left_at in rows}
+    def _load_departed(self, key: str) -> tuple[LinkCandidates, dict[str, Departure]]:
+        departures = departures_named(self._index, key)
         return LinkCandidates(departures), departures
 
-    def _make_guess(self, key: str) -> Diagnosis:
-        for cause, source in _EXACT_CAUSES.items():
-            if path := self._first(source, key):
-                return Diagnosis(cause, path)
-        if near := self._nearest_key(key):
-            return Diagnosis("typo", self._first(_EXACT_CAUSES["folder"], near))
-        return Diagnosis("missing")
+    def _by_name(self, link: FaultyLink) -> Diagnosis | None:
+        """Look for a file that has the target as its name, its alias or its title."""
+        has_folder = "/" in link.target
+        # An alias such as `CI/CD` has a slash, but no folder.
+        if has_folder and (found := self._called(link, name_key(link.target), is_whole=True)):
+            return found
+        if self._paths(_SAME_NAME, link.key):
+            best = self._best_named(link.key, link.target, link.folder)
+            return _one_of("folder", best) or Diagnosis("missing")
+        return self._called(link, link.key, is_whole=not has_folder)
 
-    def _first(self, source: str, key: str) -> str | None:
-        sql = f"select path from {source} order by length(path), path limit 1"
-        row = self._db.execute(sql, {"key": key}).fetchone()
-        return row[0] if row else None
+    def _find_best_named(self, key: str, target: str, folder: str) -> list[str]:
+        paths = [path for path in self._paths(_SAME_NAME, key) if _is_same_kind(target, path)]
+        return best_placed(in_use(set(paths)), target, folder)
 
-    def _nearest_key(self, key: str) -> str | None:
-        squeezed = _SEPARATORS.sub("", key)
-        stem_length = len(posixpath.splitext(squeezed)[0])
-        if not 2 <= len(squeezed) <= 255:
-            return None
+    def _called(self, link: FaultyLink, key: str, is_whole: bool) -> Diagnosis | None:
+        """Look for an alias, a title, or a name with other separators. One file alone is sure."""
+        respelt = [
+            path
+            for path in self._paths(_SAME_LETTERS, squeezed(key))
+            if squeezed(key) and digits(path_key(path)) == digits(key)
+            if _is_same_kind(link.target, path)
+        ]
+        by_cause = {"alias": [], "title": [], "separators": respelt}
+        if _may_name_a_note(link):
+            by_cause["alias"] = self._paths(_SAME_ALIAS, key)
+            by_cause["title"] = _without_source(self._paths(_SAME_TITLE, key), link)
+        everyone = in_use({path for paths in by_cause.values() for path in paths})
+        placed = everyone if is_whole else {p for p in everyone if self._is_in_place(p, link)}
+        if len(placed) == 1:
+            (path,) = placed
+            cause = next(cause for cause, paths in by_cause.items() if path in paths)
+            # Elsewhere in the vault, another language's page may be the only one with that title.
+            if best_placed([path], "" if is_whole else link.target, link.folder):
+                return Diagnosis(cause, path, sure=True)
+        for cause in ("separators", "alias", "title"):
+            paths = (placed or everyone).intersection(by_cause[cause])
+            if not placed and cause == "title":  # a common word, in a folder that was not asked for
+                return None
+            if best := best_placed(paths, "" if is_whole else link.target, link.folder):
+                guess = "called" if cause != "separators" else "typo" if placed else "folder"
+                return _one_of(guess, best)
+        return None
+
+    def _by_likeness(self, link: FaultyLink) -> Diagnosis | None:
+        """Guess at a file with a like name. With a wrong folder too, that would be far-fetched."""
+        for cause, find in (
+            ("extension", self._with_extension),
+            ("typo", self._mistyped),
+            ("half", self._with_half),
+        ):
+            paths = [p for p in _without_source(find(link), link) if self._is_in_place(p, link)]
+            if best := best_placed(paths, link.target, link.folder):
+                return Diagnosis(cause, best[0]) if len(best) == 1 else None
+        return None
+
+    def _with_extension(self, link: FaultyLink) -> list[str]:
+        is_bare = not is_note(link.target) and extension(link.target) not in _MEDIA
+        return self._paths(_SAME_STEM, link.key) if is_bare else []
+
+    def _mistyped(self, link: FaultyLink) -> list[str]:
+        paths = (path for key in self._near_keys(link.key) for path in self._paths(_SAME_NAME, key))
+        return [path for path in paths if _is_same_kind(link.target, path)]
+
+    def _with_half(self, link: FaultyLink) -> list[str]:
+        return self._halves.get(link.key, []) if _may_name_a_note(link) else []
+
+    @cached_property
+    def _halves(self) -> dict[str, list[str]]:
+        rows = self._index.execute(_WITH_BRACKETS)
+        return grouped({(half, path) for title, path in rows for half in halves(title)})
+
+    def _is_in_place(self, path: str, link: FaultyLink) -> bool:
+        """Tell whether a file is in the folder that a link names, if it names one."""
+        written, slash, _ = link.target.rpartition("/")
+        target = written + slash + path.rpartition("/")[2]
+        return not slash or self._resolver.resolve(target, link.folder, link.kind).path == path
+
+    def _find_near_keys(self, key: str) -> list[str]:
+        """Return the name keys that are the fewest slips away."""
+        if not 3 <= len(key) <= _LONGEST_NAME:
+            return []
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        allowed = 2 if stem_length >= 9 else int(stem_length >= (4 if key.isascii() else 3))
         head, tail = _affixes(key)
-        near = []
+        near: set[str] = set()
         for column, prefix in (("name_key", head), ("reversed_key", tail[::-1])):
             # Another number is another note, not a typo.
-            choices = self._keys_like(column, prefix).get(tuple(_DIGITS.findall(key)), {})
+            choices = self._keys_like(column, prefix).get(digits(key), {})
             found = process.extract(
-                squeezed, choices, scorer=OSA.distance, score_cutoff=allowed, limit=None
+                squeezed(key), choices, scorer=OSA.distance, score_cutoff=2, limit=None
             )
-            # People seldom mistype a first letter: `link` is not `ink`, nor `internal` `external`.
-            near += [
-                (distance, name)
-                for _, distance, name in found
-                if name[0] == key[0] or (distance <= 1 and stem_length >= 6)
-            ]
-        return str(min(near)[1]) if near else None
+            near.update(str(name) for _, _, name in found)
+        slips = {name: n for name in near if (n := typo_distance(key, name)) is not None}
+        return [name for name, count in slips.items() if count == min(slips.values())]
 
     def _load_keys_like(self, column: str, prefix: str) -> dict[tuple[str, ...], dict[str, str]]:
         """Return the keys with a prefix by their digits, each with its separators removed."""
-        rows = self._db.execute(
+        keys = self._index.column(
             f"select name_key from file where {column} >= ? and {column} < ? and kind != 'folder'",
-            (prefix, prefix + _LAST_CHARACTER),
+            prefix,
+            prefix + _LAST_CHARACTER,
         )
         groups: dict[tuple[str, ...], dict[str, str]] = {}
-        for (key,) in rows:
-            groups.setdefault(tuple(_DIGITS.findall(key)), {})[key] = _SEPARATORS.sub("", key)
+        for key in keys:
+            groups.setdefault(digits(key), {})[key] = squeezed(key)
         return groups
+
+
+def _one_of(cause: str, paths: list[str]) -> Diagnosis | None:
+    """Guess at the only one of some files. Several are listed, and none is chosen."""
+    if len(paths) > 1:
+        return Diagnosis("several", others=_listed(paths))
+    return Diagnosis(cause, paths[0]) if paths else None
+
+
+def _listed(paths: list[str]) -> str:
+    return ", ".join([*paths[:_MOST_OTHERS], "…"][: len(paths)])
+
+
+def _without_source(paths: Collection[str], link: FaultyLink) -> list[str]:
+    """A note does not link to itself, unless to one of its headings."""
+    return [path for path in paths if link.anchor or path != link.source]
+
+
+def _is_same_kind(target: str, path: str) -> bool:
+    """Tell whether a file has the extension that a target has, or implies."""
+    if is_note(target) or is_note(path):
+        return is_note(path) and extension(target) not in _MEDIA
+    return extension(target) == extension(path)
+
+
+def _may_name_a_note(link: FaultyLink) -> bool:
+    ending = extension(link.target)
+    if link.kind in ("wikilink", "relation"):
+        return ending not in _MEDIA
+    return is_note(link.target) or not ending.isalnum()
 
 
 def _affixes(key: str) -> tuple[str, str]:

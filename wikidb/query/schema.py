@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from wikidb.model import WikidbError
 from wikidb.text import did_you_mean
 
-_FILES = ("notes", "connections", "checks")  # the views that most questions need come first
+_MAIN_FILES = ("notes", "connections")  # the views that most questions need come first
+_FILES = (*_MAIN_FILES, "checks", "suggestions")
 
 
 class Column(NamedTuple):
@@ -37,7 +38,8 @@ def describe_views(name: str | None = None) -> list[View]:
                 *(views[entry["extends"]].columns if "extends" in entry else ()),
                 *(Column(key, *words) for key, words in entry.get("columns", {}).items()),
             ]
-            views[view] = View(view, entry["summary"], columns, entry["example"], file != "checks")
+            is_main = file in _MAIN_FILES
+            views[view] = View(view, entry["summary"], columns, entry["example"], is_main)
     if name is None:
         return list(views.values())
     if name.lower() not in views:

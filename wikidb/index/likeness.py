@@ -1,0 +1,115 @@
+"""How alike two names, or two paths, must be for one to be suggested for the other."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from unicodedata import normalize
+
+from wikidb.dialects.names import path_from, path_key
+from wikidb.text import fold
+
+_NUMBER = re.compile(r"\d+|(?<![^\W_])[ivx]+(?![^\W_])")
+_WORD = re.compile(r"[^\s_.,:;!?'\"’()&–—-]+")
+_HALVES = re.compile(r"([^(（]+)[(（]([^()（）]+)[)）]")
+_LANGUAGE = re.compile(
+    r"(?:.*[-_.])??(ar|bn|de|en|es|fa|fr|he|hi|hu|ja|ko|nl|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)"
+    r"(?:[-_](?:[a-z]{2}|han[st]))?"
+)
+_SET_ASIDE = re.compile(r"(?:^|/)[\W\d_]*(?:templates?|trash)/", re.IGNORECASE)
+_EDITION = re.compile(r"v?\d[\d.x-]*")  # a year or a version
+# Any folder may have one of these, so the name alone says nothing of which was meant.
+_GENERIC_NAMES = {
+    "_index", "agents", "changelog", "claude", "contributing", "index", "license", "overview",
+    "readme", "skill", "summary", "untitled",
+}  # fmt: skip
+
+
+def squeezed(key: str) -> str:
+    """Drop spaces, `-` and `_`, as the index `file_by_squeezed_key` does."""
+    return key.replace(" ", "").replace("-", "").replace("_", "")
+
+
+def digits(key: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\d+", key))
+
+
+def halves(title: str) -> list[str]:
+    """Split `Mercury (planet)` into `Mercury` and `planet`. A bare number is no name."""
+    match = _HALVES.fullmatch(title)
+    parts = [half.strip() for half in match.groups()] if match else []
+    return [half for half in parts if len(half) > 1 and any(map(str.isalpha, half))]
+
+
+def typo_distance(written: str, name: str) -> int | None:
+    """Count the slips between two name keys. None if they are more likely two names.
+
+    Only the words that differ count: `claude-api` is as far from `claude-cli` as `api` from `cli`.
+    """
+    from rapidfuzz.distance import OSA
+
+    if _NUMBER.findall(written) != _NUMBER.findall(name):
+        return None
+    ours, theirs = _WORD.findall(written), _WORD.findall(name)
+    while ours and theirs and ours[0] == theirs[0]:
+        del ours[0], theirs[0]
+    while ours and theirs and ours[-1] == theirs[-1]:
+        del ours[-1], theirs[-1]
+    # Decomposed, so that a Korean syllable counts as the keys that type it.
+    one, other = (normalize("NFD", "".join(words)) for words in (ours, theirs))
+    if one == other:
+        return 0 if len(written) >= 4 else None
+    # People seldom mistype a first letter: `link` is not `ink`, nor `internal` `external`.
+    if one[:1] != other[:1] or len(ours) != len(theirs) or re.search("[぀-鿿]", one + other):
+        return None
+    distance, length = OSA.distance(one, other), max(len(one), len(other))
+    if distance > 1:
+        is_inside_a_word = one.isascii() and len(ours) == 1 and one[-2:] == other[-2:]
+        return 2 if distance == 2 and length >= 10 and is_inside_a_word else None
+    if sorted(one) == sorted(other):  # two letters changed places
+        return 1 if len(written) >= 4 else None
+    is_korean = "ᄀ" <= one[0] <= "ᇿ"
+    # Another letter makes another word more often than a missing one: `react` and `reach`.
+    shortest = 8 if is_korean else 7 if len(one) == len(other) else 5
+    return 1 if length >= shortest else None
+
+
+def in_use(paths: set[str]) -> set[str]:
+    """Leave out the files in a folder of templates or of trash, unless there are no others."""
+    return {path for path in paths if not _SET_ASIDE.search(path)} or paths
+
+
+def best_placed(paths: Iterable[str], target: str, source_folder: str) -> list[str]:
+    """Return those of some files whose folders best match a link's. Several are a tie."""
+    written = [part for part in _folders(target) if part not in (".", "..")]
+    is_relative = target.startswith(("./", "../"))
+    meant = _folders(path_from(source_folder, target)) if is_relative else written
+    around = _folders(f"{source_folder}/")
+    scores = {}
+    for path in paths:
+        folders = _folders(path)
+        if _is_counterpart(folders, written, around):
+            continue
+        same_end = len(posixpath.commonprefix([folders[::-1], meant[::-1]]))
+        if same_end or not meant or path_key(path) not in _GENERIC_NAMES:
+            scores[path] = same_end, len({*folders} & {*written}), len({*folders} & {*meant})
+    best = max(scores.values(), default=None)
+    return sorted(path for path, score in scores.items() if score == best)
+
+
+def _folders(path: str) -> list[str]:
+    return [part for part in fold(path).split("/")[:-1] if part]
+
+
+def _is_counterpart(folders: list[str], written: list[str], around: list[str]) -> bool:
+    """Tell whether folders hold another language, year or version than the one that was meant."""
+    found, asked = _languages(folders), _languages(written)
+    if asked and found != asked:
+        return True
+    if found and not asked and found != (_languages(around) or {"en"}):
+        return True
+    editions = [{*filter(_EDITION.fullmatch, parts)} for parts in (folders, written)]
+    return all(editions) and editions[0].isdisjoint(editions[1])
+
+
+def _languages(folders: list[str]) -> set[str]:
+    return {match[1] for match in map(_LANGUAGE.fullmatch, folders) if match}
