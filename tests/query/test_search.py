@@ -9,11 +9,21 @@ from hypothesis import strategies as st
 
 from tests.wiki import Wiki
 from wikidb import WikidbError
+from wikidb.index.search_terms import WordFinder
 
 NOTES = {
     "ko.md": "테스트를 고치고 커밋한다. DB에 넣는다.",
     "ko2.md": normalize("NFD", "이 테스트가 느리다."),
     "zh.md": "原生多Agent协作平台",
+    "tea.md": "녹차 우리기는 낮은 온도에서 한다. API 서버",
+    "stamp.md": "스탬프적립은 웹CDN캐시 데이터셋",
+    "hi.md": "यह किताबें अच्छी हैं",
+    "ar.md": "كَتَبَ الوَلَدُ",
+    "he.md": "שָׁלוֹם עולם",
+    "th.md": "ฉันชอบกินข้าวผัดมาก",
+    "vi.md": normalize("NFD", "Đường phố Hà Nội"),
+    "el.md": "Η γλώσσα μας ⚠️Warning",
+    "ja.md": "かぎ",
     "fr.md": "Un café noir",
     "code/cpp.md": "C++ and rate-limiting, NOT near(x) #lang",
     "code/good.md": "A good category 2024",
@@ -45,6 +55,31 @@ def found(wiki, text, **options):
         ("台", ["zh.md"]),
         ("agent协作平台", ["zh.md"]),
         ("协平", []),
+        ("녹차우리기", ["tea.md"]),
+        ("녹차우리기를", ["tea.md"]),
+        ("낮은온도에서한다", ["tea.md"]),
+        ("api서버", ["tea.md"]),
+        ("차우", []),
+        ("적립", ["stamp.md"]),
+        ("스탬프 적립", ["stamp.md"]),
+        ("데이터 셋", ["stamp.md"]),
+        ("cdn", ["stamp.md"]),
+        ("캐시", ["stamp.md"]),
+        ("किताब", ["hi.md"]),
+        ("कतब", ["hi.md"]),
+        ("ताब", []),
+        ("كتب", ["ar.md"]),
+        ("كُتُب", ["ar.md"]),
+        ("שלום", ["he.md"]),
+        ("עוֹלָם", ["he.md"]),
+        ("ข้าวผัด", ["th.md"]),
+        ("ขาวผด", ["th.md"]),
+        ("ผัดข้าว", []),
+        ("duong noi", ["vi.md"]),
+        ("đường", ["vi.md"]),
+        ("ΓΛΩΣΣΑ", ["el.md"]),
+        ("warning", ["el.md"]),
+        ("かき", []),
         ("CAFE", ["fr.md"]),
         ("c++", ["code/cpp.md"]),
         ("rate-limit", ["code/cpp.md"]),
@@ -65,7 +100,7 @@ def test_what_matches(library, text, paths):
 
 
 @settings(max_examples=50)
-@given(st.text("ab테를协 \"'*():^-+{}\\\0é\u0301\udcff²_", max_size=8))
+@given(st.text("ab테를协 \"'*():^-+{}\\\0é\u0301ั่กـिक\ufe0f\udcff²_", max_size=8))
 def test_no_text_is_syntax(library, text):
     try:
         assert set(found(library, text)) <= set(NOTES)
@@ -80,6 +115,45 @@ def test_the_snippet_is_the_line_with_most_words(library):
     assert library.vault.search("sand spice")[0][:4] == ("Dune.md", "Dune", 7, "Sand and spice.")
     assert library.vault.search("frank")[0][2:4] == (3, "author: Frank Herbert")
     assert library.vault.search("dune")[0][2:4] == (None, "Sand.")
+
+
+def test_when_no_note_has_every_word_those_with_most_say_what_they_lack(wiki):
+    wiki.write({"a.md": "kiln glaze", "b.md": "glaze slip", "x/c.md": "kiln"})
+
+    def hits(text, **options):
+        return {hit.path: hit.missing for hit in wiki.vault.search(text, **options)}
+
+    assert hits("kiln glaze") == {"a.md": None}
+    assert hits("kiln glaze slip") == {"a.md": "slip", "b.md": "kiln"}
+    assert hits("kiln glaze", scope="x") == {"x/c.md": "glaze"}
+    assert hits("kiln zebra lion") == {}
+    done = wiki.run("search", "slip", "zebra")
+    assert done.stdout.startswith("b.md:1  (lacks: zebra)")
+    assert "No note holds every word" in done.stderr
+    assert '"missing": "zebra"' in wiki.run("search", "slip", "zebra", "--format", "json").stdout
+
+
+def test_the_same_marks_rank_first(wiki):
+    wiki.write({f"{n}.md": "और" for n in range(5)} | {"a.md": "कम", "b.md": "काम"})
+    assert [hit.path for hit in wiki.vault.search("काम")] == ["b.md", "a.md"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "marked"),
+    [
+        ("كتب", "هُوَ كَتَبَ هذا", "كَتَبَ"),
+        ("녹차우리기", "이 녹차 우리기는", "녹차 우리기"),
+        ("ขาว", "กินข้าวผัด", "ข้าว"),
+    ],
+)
+def test_what_is_highlighted(text, line, marked):
+    assert [line[start:end] for start, end, _ in WordFinder([text]).find(line)] == [marked]
+
+
+def test_a_mention_is_a_whole_word_with_its_marks(wiki):
+    wiki.write({"कम.md": "", "ข้าว.md": "", "a.md": "कमी\nयह कम है\nरुकम\nกินข้าวผัด"})
+    assert [mention.line for mention in wiki.vault.show("कम").mentions] == [2]
+    assert [mention.line for mention in wiki.vault.show("ข้าว").mentions] == [4]
 
 
 def test_a_long_line_is_cut_around_the_word(wiki):

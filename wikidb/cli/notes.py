@@ -45,6 +45,8 @@ def search(
             else:
                 rows = Rows(list(Hit._fields), hits[:limit], vault.disk_spelling)
                 row_format(output)(rows, out)
+    if hits and hits[0].missing:
+        say(f"No note holds every word of '{text}'. These hold the most.")
     if len(hits) > limit:
         say(f"These are the best {limit:,}. --limit lists more.")
     elif not hits and output == "terminal":

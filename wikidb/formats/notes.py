@@ -1,6 +1,5 @@
 """The answers of `search`, `show` and `schema`, for a person."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
@@ -9,7 +8,7 @@ from wikidb.formats.json import to_json
 from wikidb.formats.markdown_text import code, table
 from wikidb.formats.screen import Paint, cut, painter, terminal_width
 from wikidb.formats.terminal import describe
-from wikidb.index.search_terms import split_words, unaccented, words_pattern
+from wikidb.index.search_terms import WordFinder, split_words
 from wikidb.query.schema import View
 from wikidb.query.search import Hit
 from wikidb.query.show import NoteDetails, OutgoingLink
@@ -17,20 +16,22 @@ from wikidb.text import counted, printable
 
 
 def write_hits(hits: list[Hit], text: str, out: TextIO) -> None:
-    paint, pattern = painter(out), words_pattern(split_words(text))
+    paint, finder = painter(out), WordFinder(split_words(text))
     for hit in hits:
         place = printable(hit.path) + (f":{hit.line}" if hit.line else "")
         is_name = hit.title == note_name(hit.path)
-        out.write(paint("bold", place) + ("" if is_name else f"  {printable(hit.title)}") + "\n")
+        title = "" if is_name else f"  {printable(hit.title)}"
+        lacks = _aside(hit.missing and f"(lacks: {hit.missing})", paint)
+        out.write(f"{paint('bold', place)}{title}{lacks}\n")
         if hit.snippet:
-            out.write(f"    {_marked(printable(hit.snippet), pattern, paint)}\n")
+            out.write(f"    {_marked(printable(hit.snippet), finder, paint)}\n")
 
 
-def _marked(text: str, pattern: re.Pattern[str], paint: Paint) -> str:
+def _marked(text: str, finder: WordFinder, paint: Paint) -> str:
     marked, position = "", 0
-    for match in pattern.finditer(unaccented(text)):
-        marked += text[position : match.start()] + paint("good", text[match.start() : match.end()])
-        position = match.end()
+    for start, end, _ in finder.find(text):
+        marked += text[position:start] + paint("good", text[start:end])
+        position = end
     return marked + text[position:]
 
 

@@ -10,6 +10,7 @@ from wikidb.text import fold, nfc
 
 _REVISION, _ENCODING = "search:revision", "search:encoding"
 _NOTES_PER_TICK = 500
+_TITLE_WEIGHT = 5  # times that the pieces of a title or a name are repeated, to rank it higher
 
 _OUTDATED = """
     select searched.file_id from searched
@@ -68,6 +69,11 @@ def best_matches(
     return [(_search_row(index, file_id), -rank) for file_id, rank in best]
 
 
+def matching_paths(index: Index, match: str) -> list[str]:
+    sql = "select searched.path from search cross join searched on file_id = search.rowid"
+    return index.column(f"{sql} where search match ?", match)
+
+
 def all_matches(index: Index, match: str) -> Iterator[SearchRow]:
     """Yield the notes that match an FTS5 query, in the order of their paths."""
     file_ids = index.column(
@@ -102,11 +108,12 @@ def _add(
     _, body, body_line = split_note(nfc(index.decode(file)))
     title = nfc(title or name)
     names = "\n".join(filter(None, ("" if fold(name) == fold(title) else name, aliases)))
-    columns = title, body.replace("\0", " "), nfc(names), nfc(values or "")
+    body, names, values = body.replace("\0", " "), nfc(names), nfc(values or "")
+    extra = [pieces(f"{title}\n{names}")] * _TITLE_WEIGHT + [pieces(f"{body}\n{values}")]
     index.db.execute(
         "insert into search (rowid, path, title, body, names, properties, pieces)"
         " values (?, ?, ?, ?, ?, ?, ?)",
-        (file_id, path, *columns, pieces("\n".join(columns))),
+        (file_id, path, title, body, names, values, " ".join(filter(None, extra))),
     )
     source = file_id, path, digest if is_same else None, body_line
     index.db.execute("insert into searched values (?, ?, ?, ?)", source)

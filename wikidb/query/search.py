@@ -1,13 +1,14 @@
 """Ranked full-text search."""
 
 import re
+from collections import Counter
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from wikidb.index.connection import Index
-from wikidb.index.search import SearchRow, best_matches
-from wikidb.index.search_terms import match_words, split_words, unaccented, words_pattern
+from wikidb.index.search import SearchRow, best_matches, matching_paths
+from wikidb.index.search_terms import WordFinder, match_words, split_words
 from wikidb.model import WikidbError
 from wikidb.text import excerpt, nfc
 
@@ -17,13 +18,14 @@ _URL = re.compile(r"://\S+")
 
 
 class Hit(NamedTuple):
-    """A note that holds every word."""
+    """A note that holds every word or, when none does, most of them."""
 
     path: str
     title: str
     line: int | None  # of the snippet; None if only the note's name holds a word
     snippet: str
     score: float  # higher is better, within one search
+    missing: str | None = None  # the words that it lacks, with spaces between them
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict()
@@ -38,11 +40,28 @@ def search(index: Index, text: str, paths: set[str] | None, limit: int) -> list[
         raise WikidbError(f"A search takes at most {_MOST_WORDS} words. Keep the rarest ones.")
     require_limit(limit)
     index.refresh({"search"})
-    pattern = words_pattern(words)
+    finder = WordFinder(words)
     with index.reading():
         best = best_matches(index, match_words(words), paths, limit)
-        hits = [_hit(index, note, score, pattern) for note, score in best]
+        missing = {} if best else _nearest_notes(index, words, paths)
+        if missing:
+            best = best_matches(index, match_words(words, "OR"), set(missing), limit)
+        hits = [_hit(index, note, score, finder, missing.get(note.path)) for note, score in best]
     return sorted(hits, key=lambda hit: (-hit.score, hit.path))
+
+
+def _nearest_notes(index: Index, words: list[str], paths: set[str] | None) -> dict[str, str]:
+    """Return the notes with the most words, if that is half or more, each with what it lacks."""
+    if len(words) == 1:
+        return {}
+    holders = {word: set(matching_paths(index, match_words([word]))) for word in words}
+    counts = Counter(p for found in holders.values() for p in found if paths is None or p in paths)
+    most = max(counts.values(), default=0)
+    return {
+        path: " ".join(word for word in words if path not in holders[word])
+        for path, count in counts.items()
+        if count == most and count * 2 >= len(words)
+    }
 
 
 def require_limit(limit: int) -> None:
@@ -50,27 +69,28 @@ def require_limit(limit: int) -> None:
         raise WikidbError(f"The limit cannot be {limit}. Give a number of results, from 1 up.")
 
 
-def _hit(index: Index, note: SearchRow, score: float, pattern: re.Pattern[str]) -> Hit:
+def _hit(
+    index: Index, note: SearchRow, score: float, finder: WordFinder, missing: str | None
+) -> Hit:
     path, title, body, body_line = note
     sql = "select line, key || ': ', text from fields where path = ? and text is not null"
     fields = index.execute(sql, path)
     lines = [(number, "", text) for number, text in enumerate(body.split("\n"), body_line)]
     lines += [(number, nfc(key), nfc(text)) for number, key, text in fields]
-    line, snippet = _best_line(lines, pattern, title)
-    return Hit(path, title, line, snippet, float(f"{score:.4g}"))
+    line, snippet = _best_line(lines, finder, title)
+    return Hit(path, title, line, snippet, float(f"{score:.4g}"), missing)
 
 
 def _best_line(
-    lines: list[tuple[int, str, str]], pattern: re.Pattern[str], title: str
+    lines: list[tuple[int, str, str]], finder: WordFinder, title: str
 ) -> tuple[int | None, str]:
     """Return the first line with the most words. URLs and a repeated title count for less."""
-    matching = ((n, lead, text) for n, lead, text in lines if pattern.search(unaccented(text)))
+    matching = ((n, lead, text) for n, lead, text in lines if finder.find(text))
     weighed = []
     for number, lead, text in islice(matching, _LINES_TO_WEIGH):
-        plain = unaccented(text)
-        matches = list(pattern.finditer(_URL.sub(lambda url: " " * len(url[0]), plain)))
-        words = len({match.lastindex for match in matches})
-        at = (matches or list(pattern.finditer(plain)))[0].start()
+        matches = finder.find(_URL.sub(lambda url: " " * len(url[0]), text))
+        words = len({match.word for match in matches})
+        at = (matches or finder.find(text))[0].start
         weight = words > 0, text.lstrip("# ") != title, words
         weighed.append((weight, number, lead + excerpt(text, at)))
     if not weighed:

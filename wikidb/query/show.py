@@ -14,6 +14,7 @@ from wikidb.index.search import all_matches
 from wikidb.index.search_terms import (
     PARTICLE,
     is_hangul,
+    is_mark,
     match_name,
     split_words,
     word_end,
@@ -188,9 +189,17 @@ def _mentions_in_prose(
     lines = body.split("\n")
     position = offset = last_line = 0
     for match in pattern.finditer(visible):
+        if _splits_a_word(visible, *match.span()):
+            continue
         offset += len(visible[position : match.start()].encode())
         position = match.start()
         line, col = prose.locate(offset)
         if line != last_line and not prose.is_commented(offset):
             last_line = line
             yield Mention(source, line, match[0], excerpt(lines[line - body_line], col - 1))
+
+
+def _splits_a_word(text: str, start: int, end: int) -> bool:
+    """Tell whether a combining mark, which `re` takes for no letter, joins a match to a word."""
+    is_spaced = bool(word_start(text[start]))
+    return is_mark(text[end : end + 1]) or (is_spaced and is_mark(text[start - 1 : start]))
