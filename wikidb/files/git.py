@@ -1,7 +1,7 @@
 """Reading a git repository, which may be a stranger's.
 
-Only `rev-parse`, `ls-tree` and `cat-file` are run. They read objects as stored, with no filter
-or hook, and write nothing.
+Only `rev-parse`, `rev-list`, `ls-tree`, `diff-tree` and `cat-file` are run. They read objects as
+stored, with no filter, diff driver or hook, and write nothing.
 """
 
 import errno
@@ -9,7 +9,7 @@ import os
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -18,8 +18,14 @@ from wikidb.files.source import MAX_FILE_BYTES, FileSource
 from wikidb.model import WikidbError, reason_of
 
 SYMLINK, SUBMODULE = b"120000", b"160000"
+EMPTY_FILES = (  # the id of no bytes, in SHA-1 and in SHA-256
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 
 _MAX_SECONDS = 300
+_HISTORY_SECONDS = 3  # history only improves a suggestion, and is not worth a wait
+_MOST_COMPARED = 300  # squared: the pairs of files that git compares in one commit
 # A repository of a few objects can spell out a tree without end.
 _MAX_LISTING_BYTES = 256 * 1024 * 1024
 
@@ -46,6 +52,21 @@ class TreeEntry(NamedTuple):
     mode: bytes
     object_id: str
     size: int
+
+
+class Commit(NamedTuple):
+    id: str
+    time: int  # in seconds since 1970
+
+
+class Removal(NamedTuple):
+    """A path that a commit deleted or renamed."""
+
+    time: int
+    path: str
+    old_id: str
+    moved_to: str | None = None
+    new_id: str | None = None
 
 
 def find_commit(folder: Path, revision: str) -> str:
@@ -80,6 +101,76 @@ def repository_prefix(root: Path) -> str:
     return ""
 
 
+def is_in_repository(root: Path) -> bool:
+    return any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
+
+
+def recent_commits(folder: Path, limit: int) -> list[Commit]:
+    """List the last commits, each before its parents."""
+    arguments = "rev-list", "--timestamp", "--date-order", f"--max-count={limit}", "HEAD", "--"
+    with _git_output(folder, *arguments, seconds=_HISTORY_SECONDS) as output:
+        rows = [line.split() for line in output]
+    return [Commit(commit.decode(), int(time)) for time, commit in rows]
+
+
+def count_commits(folder: Path, since: str) -> int:
+    """Count the commits that HEAD has and `since` lacks."""
+    arguments = "rev-list", "--count", "HEAD", f"^{since}", "--"
+    with _git_output(folder, *arguments, seconds=_HISTORY_SECONDS) as output:
+        count = output.read()
+    return int(count)
+
+
+def removals(folder: Path, commits: list[Commit]) -> list[Removal]:
+    """List what some commits removed under `folder`, in their order, for as long as time allows."""
+    times, listing = dict(commits), b""
+    arguments = "--stdin", "-r", "-z", "--relative", "-M", f"-l{_MOST_COMPARED}", "--diff-filter=DR"
+    wanted = "".join(f"{commit.id}\n" for commit in commits).encode()
+    with (
+        suppress(GitFailed),
+        _git_output(folder, "diff-tree", *arguments, stdin=wanted, seconds=_HISTORY_SECONDS) as out,
+    ):
+        listing = out.read(_MAX_LISTING_BYTES)
+    found, time, words = [], 0, iter(listing.split(b"\0")[:-1])
+    with suppress(StopIteration):  # it may be cut short
+        for word in words:
+            if not word.startswith(b":"):
+                time = times[word.decode()]
+                continue
+            _, _, old_id, new_id, status = word.decode().split()
+            path = _decode_path(next(words))
+            moved = (_decode_path(next(words)), new_id) if status.startswith("R") else ()
+            found.append(Removal(time, path, old_id, *moved))
+    return found
+
+
+def committed_files(folder: Path, commit: str) -> list[TreeEntry]:
+    """List a commit's ordinary files under `folder`."""
+    entries = _list_tree(folder, commit, _HISTORY_SECONDS)
+    return [entry for entry in entries if entry.mode not in (SYMLINK, SUBMODULE)]
+
+
+def read_objects(folder: Path, ids: Collection[str]) -> dict[str, bytes]:
+    """Read files' contents by their ids. It leaves out what is missing, too large or too slow."""
+    found, room = {}, _MAX_LISTING_BYTES
+    wanted = "".join(f"{object_id}\n" for object_id in ids).encode()
+    with (
+        suppress(GitFailed),
+        _git_output(folder, "cat-file", "--batch", stdin=wanted, seconds=_HISTORY_SECONDS) as out,
+    ):
+        for header in out:
+            object_id, kind, *size = header.split()
+            if not size:
+                continue
+            length = int(size[0])
+            if (room := room - length) < 0:
+                raise GitFailed("the files are too large")
+            data = out.read(length + 1)
+            if kind == b"blob" and length < len(data) <= MAX_FILE_BYTES:
+                found[object_id.decode()] = data[:-1]
+    return found
+
+
 @contextmanager
 def checkout(
     files: FileSource, commit: str, is_read: Callable[[str], bool]
@@ -102,9 +193,9 @@ def checkout(
         ) from error
 
 
-def _list_tree(folder: Path, commit: str) -> list[TreeEntry]:
+def _list_tree(folder: Path, commit: str, seconds: int | None = None) -> list[TreeEntry]:
     """List the files that a commit has under `folder`, with paths relative to it."""
-    with _git_output(folder, "ls-tree", "-r", "-l", "-z", commit) as output:
+    with _git_output(folder, "ls-tree", "-r", "-l", "-z", commit, seconds=seconds) as output:
         listing = output.read(_MAX_LISTING_BYTES)
         if output.read(1):
             raise WikidbError("The revision has too many files. Use --write-baseline instead.")
@@ -112,11 +203,15 @@ def _list_tree(folder: Path, commit: str) -> list[TreeEntry]:
     for record in listing.split(b"\0")[:-1]:
         facts, _, path = record.partition(b"\t")
         mode, _, object_id, size = facts.split()
-        name = path.decode(errors="surrogateescape") if os.name == "nt" else os.fsdecode(path)
+        name = _decode_path(path)
         if mode != SUBMODULE and not size.isdigit():
             raise GitFailed(f"the content of {name} is missing")
         entries.append(TreeEntry(name, mode, object_id.decode(), int(size.replace(b"-", b"0"))))
     return entries
+
+
+def _decode_path(path: bytes) -> str:
+    return path.decode(errors="surrogateescape") if os.name == "nt" else os.fsdecode(path)
 
 
 def _read_blobs(folder: Path, entries: list[TreeEntry]) -> Iterator[bytes]:
@@ -134,7 +229,9 @@ def _run_git(folder: Path, *arguments: str) -> str:
 
 
 @contextmanager
-def _git_output(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+def _git_output(
+    folder: Path, *arguments: str, stdin: bytes = b"", seconds: int | None = None
+) -> Iterator[IO[bytes]]:
     """Run git and yield its output. The other streams are files, so that no pipe can block."""
     environment = {k: v for k, v in os.environ.items() if k not in _HOOK_VARIABLES} | _OFFLINE
     with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
@@ -144,7 +241,7 @@ def _git_output(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[I
             [_find_git(), *_OPTIONS, *arguments],
             cwd=folder, env=environment, stdin=source, stdout=subprocess.PIPE, stderr=errors,
         ) as process:  # fmt: skip
-            deadline = threading.Timer(_MAX_SECONDS, process.kill)
+            deadline = threading.Timer(seconds or _MAX_SECONDS, process.kill)
             deadline.daemon = True
             deadline.start()
             try:

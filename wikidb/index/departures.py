@@ -17,6 +17,7 @@ class Departure(NamedTuple):
     moved_to: str | None
     is_proved: bool  # else the move is a guess
     left_at: str
+    mtime_ns: int | None  # None if only git saw the file
 
 
 class Move(NamedTuple):
@@ -35,7 +36,7 @@ class _Seen(NamedTuple):
 
 def departures_named(index: Index, key: str) -> dict[str, Departure]:
     """Return the files with a name key that left, by their old paths."""
-    sql = "select path, moved_to, is_proved, left_at from departure where name_key = ?"
+    sql = "select path, moved_to, is_proved, left_at, mtime_ns from departure where name_key = ?"
     return {path: Departure(*facts) for path, *facts in index.execute(sql, key)}
 
 
@@ -73,20 +74,25 @@ def record_departures(
         " and not exists (select 1 from link_fault where name_key = departure.name_key)",
         (f"-{_KEPT_DAYS} days",),
     )
+    db.execute(
+        "delete from asked_name"
+        " where not exists (select 1 from link_fault where name_key = asked_name.name_key)"
+    )
     return {old: move.to for old, move in moves.items() if move.to}, keys
 
 
-def record_moves(index: Index, moves: dict[str, Move]) -> set[str]:
-    """Store where files went. Returns the name keys affected."""
+def record_moves(index: Index, moves: dict[str, Move], time: int | None = None) -> set[str]:
+    """Store where files went, now or at a Unix time. Returns the name keys affected."""
     keys: set[str] = set()
     # A file's earlier names follow it to its new path, or count as deleted with it.
     for old, move in moves.items():
         changed = index.db.execute(
             "update departure set moved_to = :to, is_proved = :is_proved"
             "  and (path = :old or is_proved),"
-            " identity = iif(path = :old, identity, null), left_at = datetime('now')"
+            " identity = iif(path = :old, identity, null),"
+            " left_at = coalesce(datetime(:time, 'unixepoch'), datetime('now'))"
             " where path = :old or moved_to = :old returning name_key",
-            {"old": old, **move._asdict()},
+            {"old": old, "time": time, **move._asdict()},
         )
         keys.update(key for (key,) in changed.fetchall())
     return keys

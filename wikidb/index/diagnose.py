@@ -8,6 +8,7 @@ from wikidb.dialects.links import LinkCandidates
 from wikidb.dialects.names import extension, is_note, name_key, path_key
 from wikidb.index.connection import Index
 from wikidb.index.departures import Departure, departures_named
+from wikidb.index.history import recall_from_git
 from wikidb.index.likeness import best_placed, digits, halves, in_use, squeezed, typo_distance
 from wikidb.index.links import Resolver
 from wikidb.text import grouped
@@ -80,6 +81,8 @@ def diagnose_links(index: Index, resolver: Resolver, changed_keys: set[str] | No
 
     Returns the ids of the sources whose diagnoses changed.
     """
+    if recalled := recall_from_git(index, changed_keys):
+        changed_keys = None if changed_keys is None else changed_keys | recalled
     only_new = " and cause is null" if changed_keys == set() else ""
     is_affected = _affected_by(changed_keys)
     width = len(FaultyLink._fields)

@@ -1,7 +1,7 @@
 """What a note says that no template put there: the only text that can prove a rename."""
 
 import re
-from collections import Counter
+from bisect import bisect_left
 from functools import cache
 
 from wikidb.index.connection import Index
@@ -11,11 +11,17 @@ ENOUGH_WORDS = 6  # `This page is a stub` has fewer
 
 _WORD = re.compile(r"[぀-鿿]{1,2}|[^\W_]+")
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")
-_MOST_SAMPLES = 12
+_SAMPLE = 4
+_MOST_TEMPLATES = 30
 
 
 def count_words(lines: set[str]) -> int:
     return sum(len(_WORD.findall(line)) for line in lines)
+
+
+def overlap(old: set[str], new: set[str]) -> float:
+    """Return the share of the longer of two texts that is in both, from 0 to 1."""
+    return sum(map(len, old & new)) / max(sum(map(len, old)), sum(map(len, new)), 1)
 
 
 class OwnText:
@@ -23,32 +29,29 @@ class OwnText:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._lines_of = cache(lambda path: _prose_lines(index.read_text(path)))
-        self._sample = cache(self._load_sample)
+        self.prose_of = cache(lambda path: prose_lines(index.read_text(path)))
+        self._by_size = cache(self._load_by_size)
 
     def of(self, path: str) -> set[str]:
-        """Return the own lines of an indexed file."""
-        return self._lines_of(path) - self._boilerplate(path)
+        """Return the own lines of an indexed note."""
+        return self.prose_of(path) - self.boilerplate(path)
 
-    def within(self, text: str, path: str) -> set[str]:
-        """Return the own lines of a text that is, or became, the note at `path`."""
-        return _prose_lines(text) - self._boilerplate(path)
+    def boilerplate(self, path: str) -> set[str]:
+        """Return the lines of some templates, and of some notes beside an indexed one."""
+        neighbours = self._by_size("folder", path.rpartition("/")[0])
+        size = self._index.value("select size from file where path = ?", path)
+        at = bisect_left(neighbours, (size, path))
+        # The smallest are the nearest to a bare template, and those of its size may share one.
+        sample = neighbours[:_SAMPLE] + neighbours[max(0, at - _SAMPLE) : at + _SAMPLE + 1]
+        others = {other for _, other in sample + self._by_size("is_template", 1)[:_MOST_TEMPLATES]}
+        return {line for other in others - {path} for line in self.prose_of(other)}
 
-    def _boilerplate(self, path: str) -> set[str]:
-        neighbours = self._sample("folder", path.rpartition("/")[0])
-        templates = self._sample("is_template", True)
-        # One neighbour with the same line may be a copy. Two are a pattern, as is one template.
-        others = [other for other in (*neighbours, *templates, *templates) if other != path]
-        counts = Counter(line for other in others for line in self._lines_of(other))
-        return {line for line, count in counts.items() if count > 1}
-
-    def _load_sample(self, column: str, value: str | bool) -> list[str]:
-        """Return some notes' paths: the smallest, which are the nearest to a bare template."""
-        sql = f"select path from file where kind = 'note' and {column} = ? order by size, path"
-        return self._index.column(f"{sql} limit ?", value, _MOST_SAMPLES)
+    def _load_by_size(self, column: str, value: str | int) -> list[tuple[int, str]]:
+        sql = f"select size, path from file where kind = 'note' and {column} = ? order by 1, 2"
+        return self._index.execute(sql, value).fetchall()
 
 
-def _prose_lines(text: str) -> set[str]:
+def prose_lines(text: str) -> set[str]:
     """Return a note's lines, less its frontmatter and headings."""
     from wikidb.markdown.parse import split_note
 

@@ -73,6 +73,10 @@ def typo_distance(written: str, name: str) -> int | None:
     return 1 if length >= shortest else None
 
 
+def is_generic(path: str) -> bool:
+    return path_key(path) in _GENERIC_NAMES
+
+
 def in_use(paths: set[str]) -> set[str]:
     """Leave out the files in a folder of templates or of trash, unless there are no others."""
     return {path for path in paths if not _SET_ASIDE.search(path)} or paths
@@ -90,7 +94,7 @@ def best_placed(paths: Iterable[str], target: str, source_folder: str) -> list[s
         if _is_counterpart(folders, written, around):
             continue
         same_end = len(posixpath.commonprefix([folders[::-1], meant[::-1]]))
-        if same_end or not meant or path_key(path) not in _GENERIC_NAMES:
+        if same_end or not meant or not is_generic(path):
             scores[path] = same_end, len({*folders} & {*written}), len({*folders} & {*meant})
     best = max(scores.values(), default=None)
     return sorted(path for path, score in scores.items() if score == best)

@@ -1,0 +1,201 @@
+"""What a broken or ambiguous link is told, and whether that is sure."""
+
+import os
+import random
+
+import pytest
+
+from tests.repository import commit, git
+from wikidb import Vault
+from wikidb.files import git as git_module
+
+KILN = "Load the shelves from the bottom.\nLeave a gap between the pots.\nRaise the heat slowly.\n"
+FOOTER = "This page is a stub, so please help us and expand it.\nSee the guide to writing pages.\n"
+
+
+def told(wiki):
+    findings = wiki.findings("broken-link", "ambiguous-link")
+    return [(f.detail.get("reason"), f.suggestion, f.detail.get("sure")) for f in findings]
+
+
+def alias(name):
+    return f"---\naliases: ['{name}']\n---\n"
+
+
+def empty(*paths):
+    return dict.fromkeys(paths, "")
+
+
+NOTHING = ("missing", None, None)
+SEVERAL = ("several", None, None)
+
+
+@pytest.mark.parametrize(
+    ("link", "files", "expected"),
+    [
+        ("[[p-1]]", {"G.md": alias("p-1")}, ("alias", "[[G|p-1]]", 1)),
+        ("[[p-1#Beds|x]]", {"G.md": alias("p-1")}, ("alias", "[[G#Beds|x]]", 1)),
+        ("[[p-1#Beds]]", {"G.md": alias("p-1")}, ("alias", "[[G#Beds|p-1 > Beds]]", 1)),
+        ("![[p-1]]", {"G.md": alias("p-1")}, ("alias", "[[G]]", 1)),
+        ("[x](p-1.md)", {"My G.md": alias("p-1")}, ("alias", "My%20G.md", 1)),
+        ("[[CI/CD]]", {"G.md": alias("CI/CD")}, ("alias", "[[G|CI/CD]]", 1)),
+        ("[[x/p-1]]", {"y/G.md": alias("p-1")}, ("called", "[[G|x/p-1]]", 0)),
+        ("[[p-1]]", {"G.md": alias("p-1"), "H.md": alias("p-1")}, SEVERAL),
+        ("[[p-1]]", {"G.md": alias("p-1"), "H.md": "# p-1"}, ("called", "[[G|p-1]]", 0)),
+        ("[[p-1]]", {"G.md": alias("p-1"), "_trash/H.md": alias("p-1")}, ("alias", "[[G|p-1]]", 1)),
+        ("[[Node.js]]", {"node.md": "# Node.js"}, ("title", "[[node|Node.js]]", 1)),
+        ("# Mine\n[[Mine]]", {}, NOTHING),
+        ("![[map.png]]", {"G.md": "# map.png"}, NOTHING),
+        ("[[token_bucket]]", empty("Token bucket.md"), ("separators", "[[Token bucket]]", 1)),
+        ("[[녹차우리기]]", empty("녹차 우리기.md"), ("separators", "[[녹차 우리기]]", 1)),
+        ("[[a_b]]", empty("a-b.md", "a b.md"), SEVERAL),
+        ("[[1-12]]", empty("11-2.md"), NOTHING),
+        ("[[planet]]", empty("Mercury (planet).md"), ("half", "[[Mercury (planet)|planet]]", 0)),
+        ("[[Mercury]]", empty("Mercury (planet).md", "Mercury (god).md"), NOTHING),
+        ("[[old/G/plan]]", empty("t/A/plan.md", "t/G/plan.md"), ("folder", "[[t/G/plan]]", 0)),
+        ("[[old/plan]]", empty("a/plan.md", "b/c/plan.md"), SEVERAL),
+        ("[[ru/tea]]", empty("wiki-en/tea.md"), NOTHING),
+        ("[[2023/plan]]", empty("2024/plan.md"), NOTHING),
+        ("[[acme/index]]", empty("globex/index.md"), NOTHING),
+        ("[x](settings.md)", empty("settings.rs"), NOTHING),
+        ("![[diagram.png]]", empty("diagram.jpg"), NOTHING),
+        ("[[Gardn]]", empty("Garden.md"), ("typo", "[[Garden]]", 0)),
+        ("[[트랜젝션]]", empty("트랜잭션.md"), ("typo", "[[트랜잭션]]", 0)),
+        ("[[x/Gardn]]", empty("y/Garden.md"), NOTHING),
+        ("[[ap-ui]]", empty("api.md"), NOTHING),
+        ("[[claude-api]]", empty("claude-cli.md"), NOTHING),
+        ("[[react]]", empty("reach.md"), NOTHING),
+        ("[[asynchronous]]", empty("synchronous.md"), NOTHING),
+        ("[[History part II]]", empty("History part III.md"), NOTHING),
+        ("[[비정규화]]", empty("정규화.md"), NOTHING),
+        ("[[plan|it]]", empty("b/plan.md", "cc/plan.md"), (None, "[[b/plan|it]]", 0)),
+    ],
+)
+def test_what_a_link_is_told(wiki, link, files, expected):
+    assert told(wiki.write({"a.md": link, **files})) == [expected]
+
+
+def test_an_ambiguous_link_names_the_others_as_they_come(wiki):
+    wiki.write({"a.md": "[[x/n]]", **empty("b/x/n.md", "cc/x/n.md", "y/n.md")}).vault.sync()
+    (finding,) = wiki.write(empty("ddd/x/n.md")).findings("ambiguous-link")
+    assert finding.message == "`x/n` leads to `b/x/n.md`, but also names `cc/x/n.md, ddd/x/n.md`"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_suggestions_follow_changes_as_a_fresh_index_has_them(wiki, tmp_path, seed):
+    pick = random.Random(seed).choice
+    names = ["a b c d", "abcd", "a_bcd", "Garden", "Gardn", "Tea (green)", "green", "x/Tea", "Tea"]
+    wiki.write({"links.md": " ".join(f"[[{n}]] [[y/{n}]]" for n in names)})
+    for step in range(25):
+        # No file leaves, since a fresh index could not know of that.
+        path = pick(["", "x/", "z/"]) + pick([*names, *"mmmmmnnnnn"]) + pick([".md", ".md", ".png"])
+        wiki.write({path: pick(["", alias(pick(names)), f"# {pick(names)}"])})
+        sql = "select * from link_suggestions order by source, line, col"
+        with Vault(wiki.root, db=tmp_path / f"{step}.db") as fresh:
+            assert wiki.vault.query(sql) == fresh.query(sql)
+
+
+def replace(wiki, old, new, text):
+    """Delete a file and write another, with a time of its own."""
+    wiki.write({old: None, new: text})
+    os.utime(wiki.root / new, (1e9, 1e9))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (KILN, ("renamed", "[[new]]", 1)),
+        ("---\ntags: [person]\n---\n## Notes\n", ("moved", "[[new]]", 0)),
+        ("# Stub\n" + FOOTER, ("moved", "[[new]]", 0)),
+        ("", ("deleted", None, None)),
+    ],
+)
+def test_only_distinctive_content_proves_a_rename(wiki, text, expected):
+    wiki.write({"a.md": "[[old]]", "old.md": text, "other.md": FOOTER}).vault.sync()
+    replace(wiki, "old.md", "new.md", text)
+    assert told(wiki) == [expected]
+
+
+@pytest.mark.parametrize(("syncs", "cause"), [(1, "renamed"), (9, "deleted")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_leaving_and_arriving_are_a_few_syncs_apart(wiki, syncs, cause, order):
+    wiki.write({"a.md": "[[old]]", "old.md": KILN}).vault.sync()
+    first, second = [{"old.md": None}, {"new.md": KILN}][::order]
+    wiki.write(first).vault.sync()
+    for number in range(syncs):
+        wiki.write({"b.md": "x" * number}).vault.sync()
+    assert told(wiki.write(second))[0][0] == cause
+
+
+def test_an_attachment_with_only_a_size_and_a_time_is_a_guess(wiki):
+    wiki.write({"a.md": "![[p.png]] ![[x/q.png]]", "p.png": "1", "x/q.png": "22"}).vault.sync()
+    wiki.move("p.png", "r.png")
+    wiki.move("x/q.png", "y/q.png")
+    assert told(wiki) == [("moved", "[[r.png]]", 0), ("renamed", "[[q.png]]", 1)]
+
+
+@pytest.mark.parametrize("is_synced", [False, True])
+@pytest.mark.parametrize("state", ["untracked", "staged", "committed"])
+def test_git_proves_a_rename_with_edits(wiki, is_synced, state):
+    wiki.write({"a.md": "[[가마]] ![[p.png]]", "가마.md": KILN, "p.png": "pixels"})
+    commit(wiki.root)
+    if is_synced:
+        wiki.vault.sync()
+    wiki.write({"가마.md": None, "x/firing.md": KILN + "Cool.\n", "p.png": None, "q.png": "pixels"})
+    if state != "untracked":
+        git(wiki.root, "add", "-A") if state == "staged" else commit(wiki.root)
+    assert told(wiki) == [("renamed", "[[firing]]", 1), ("renamed", "[[q.png]]", 1)]
+
+
+def test_git_is_followed_through_several_names_in_a_vault_below_its_root(wiki):
+    wiki.write({"a.md": "[[one]] [[doomed]]", "one.md": KILN, "doomed.md": "x"})
+    commit(wiki.root.parent)
+    for changes in (
+        {"one.md": None, "two.md": KILN + "A\n", "doomed.md": None},
+        {"two.md": None, "three.md": KILN + "B\n"},
+        {"two.md": "Another note."},
+    ):
+        commit(wiki.write(changes).root.parent)
+    wiki.write({"three.md": None, "four.md": KILN + "C\n"})
+    assert told(wiki) == [("renamed", "[[four]]", 1), ("deleted", None, None)]
+    wiki.move("four.md", "five.md")
+    assert told(wiki)[0] == ("renamed", "[[five]]", 1)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_boilerplate_proves_nothing_whatever_git_says(wiki, is_committed):
+    wiki.write({"a.md": "[[Alice]]", "Alice.md": "A potter.\n" + FOOTER, "Eve.md": FOOTER})
+    commit(wiki.root)
+    wiki.write({"Alice.md": None, "Bob.md": "A baker.\n" + FOOTER})
+    if is_committed:
+        commit(wiki.root)
+    assert told(wiki) == [("deleted", None, None)]
+
+
+def test_git_is_asked_once_and_again_when_a_missed_note_may_have_come(wiki, monkeypatch):
+    commit(wiki.write({"a.md": "[[kiln]] [[gone]]", "kiln.md": KILN}).root)
+    wiki.vault.sync()
+    assert told(wiki.write({"kiln.md": None}))[0][0] == "deleted"
+    assert told(wiki.write({"firing.md": KILN + "Cool.\n"}))[0][0] == "renamed"
+    monkeypatch.setattr(git_module, "_git_output", lambda *_, **__: pytest.fail("git was run"))
+    assert told(wiki.write({"a.md": "[[kiln]] and [[gone]]", "b.md": ""}))[0][0] == "renamed"
+
+
+@pytest.mark.parametrize("state", ["no commit", "damaged", "no git"])
+def test_without_git_there_is_only_less_to_say(wiki, monkeypatch, state):
+    wiki.write({"a.md": "[[gone]]", ".git/HEAD": "nonsense"} if state == "damaged" else {})
+    if state != "damaged":
+        git(wiki.write({"a.md": "[[gone]]"}).root, "init")
+    if state == "no git":
+        monkeypatch.setenv("PATH", "")
+    assert (told(wiki), wiki.warnings) == ([NOTHING], [])
+
+
+def test_a_repository_runs_none_of_its_commands(wiki, tmp_path):
+    commit(wiki.write({"a.md": "[[old]]", "old.md": KILN}).root)
+    commit(wiki.write({"old.md": None, "new.md": KILN + "Cool.\n"}).root)
+    wiki.write({".gitattributes": "* filter=x diff=x", "new.md": None, "last.md": KILN})
+    for key in ("filter.x.clean", "diff.x.textconv", "diff.x.command", "core.fsmonitor"):
+        git(wiki.root, "config", key, f"touch '{tmp_path.as_posix()}/ran'; cat")
+    assert told(wiki) == [("renamed", "[[last]]", 1)]
+    assert not (tmp_path / "ran").exists()

@@ -1,0 +1,200 @@
+"""Asking git where the files of broken links went, in its commits and in the working tree."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from wikidb.dialects.names import extension, is_note, path_key
+from wikidb.files import git
+from wikidb.index.connection import LIST, FileOnDisk, Index
+from wikidb.index.departures import Move, departures_named, record_moves
+from wikidb.index.distinctive import ENOUGH_WORDS, OwnText, count_words, overlap, prose_lines
+from wikidb.index.likeness import is_generic
+from wikidb.model import WikidbError
+from wikidb.text import nfc, storable
+
+_HEAD = "git:head"
+_MOST_COMMITS = 1000
+_MOST_NEW_NOTES = 1000  # to compare with a note that left the working tree
+_ALIKE = 0.5  # as in git
+_STILL_ALIKE = 0.3  # without boilerplate, of two notes that git found alike
+
+_NOT_ASKED = """
+    select distinct link_fault.name_key from link_fault cross join link using (file_id, seq)
+    where link_fault.name_key is not null and not commented and (cause is null or :all)
+      and link_fault.name_key not in asked_name
+"""
+_REMOVAL = f"select seq, {', '.join(git.Removal._fields)} from removal where name_key = ?"
+
+
+def recall_from_git(index: Index, changed_keys: set[str] | None) -> set[str]:
+    """Add to the departures what git knows of newly broken names. Returns the keys affected."""
+    if index.files.unsaved or not git.is_in_repository(index.root):
+        return set()
+    names_changed = changed_keys != set()
+    if changed_keys is None:
+        index.execute("delete from asked_name")
+    elif names_changed:  # a file that was missed may just have turned up
+        index.execute(
+            "delete from asked_name where name_key in"
+            " (select name_key from departure where revision is not null and not is_proved)"
+        )
+    keys = set(index.db.execute(_NOT_ASKED, {"all": names_changed}).fetchall())
+    index.db.executemany("insert into asked_name values (?)", keys)
+    # Without git, or in a repository that is empty or damaged, there is just less to say.
+    with suppress(WikidbError, OSError):
+        if keys and (head := _read_commits(index)):
+            return _Recall(index, head).record({key for (key,) in keys})
+    return set()
+
+
+def _read_commits(index: Index) -> str | None:
+    """Bring the table `removal` up to date. Returns the last commit."""
+    commits = git.recent_commits(index.root, _MOST_COMMITS)
+    ids, known = [commit.id for commit in commits], index.meta(_HEAD)
+    if not ids or ids[0] == known:
+        return ids[0] if ids else None
+    # After a merge, some commits that were not read may be older than the last that was.
+    if known in ids and git.count_commits(index.root, known) == ids.index(known):
+        commits = commits[: ids.index(known)]
+    else:
+        index.execute("delete from removal")
+    for time, old, old_id, new, new_id in reversed(git.removals(index.root, commits)):
+        path = _as_indexed(old)
+        sql = "insert into removal values (null, ?, ?, ?, ?, ?, ?)"
+        index.execute(sql, path_key(path), time, path, old_id, new and _as_indexed(new), new_id)
+    index.set_meta(_HEAD, ids[0])
+    return ids[0]
+
+
+def _as_indexed(path: str) -> str:
+    return nfc(storable(path))
+
+
+class _Recall:
+    """Follows paths through git's renames to the files that they are today."""
+
+    def __init__(self, index: Index, head: str) -> None:
+        self._index, self._own_text = index, OwnText(index)
+        self._sizes: dict[str, int] = dict(
+            index.execute("select path, size from file where kind != 'folder'")
+        )
+        self._committed = {_as_indexed(f.path): f for f in git.committed_files(index.root, head)}
+        self._contents: dict[str, bytes] = {}
+
+    def record(self, keys: set[str]) -> set[str]:
+        """Store what became of the files with these names. Returns the keys affected."""
+        paths = {path for path in self._committed.keys() - self._sizes if path_key(path) in keys}
+        paths.update(self._index.column(f"select path from removal where name_key in {LIST}", keys))
+        trails = {path: [*self._trail(path)] for path in sorted(paths) if self._is_gone(path)}
+        steps = [step for trail in trails.values() for step in trail]
+        ids = {step.old_id for step in steps if not step.time}
+        ids.update(i for s in steps if s.new_id and is_note(s.path) for i in (s.old_id, s.new_id))
+        self._contents = git.read_objects(self._index.root, ids) if ids else {}
+        return {key for path, trail in trails.items() for key in self._record(path, trail)}
+
+    def _is_gone(self, path: str) -> bool:
+        """A file that is only excluded or hidden did not go anywhere."""
+        is_hidden = "/." in f"/{path}"
+        return not (path in self._sizes or is_hidden or self._index.files.exists(path))
+
+    def _trail(self, start: str) -> Iterator[git.Removal]:
+        """Yield a path's last removal, then its later names'. An uncommitted one has no time."""
+        path: str | None = start
+        after = None
+        while path:
+            rows = self._index.execute(
+                f"{_REMOVAL} and path = ? order by seq", path_key(path), path
+            )
+            steps = [(seq, git.Removal(*facts)) for seq, *facts in rows]
+            if after is None:
+                steps = [] if path in self._committed else steps[-1:]
+            later = [(seq, step) for seq, step in steps if seq > (after or 0)]
+            if not later:
+                if path in self._committed and self._is_gone(path):
+                    yield git.Removal(0, path, self._committed[path].object_id)
+                return
+            after, step = later[0]
+            yield step
+            path = step.moved_to
+
+    def _record(self, path: str, trail: list[git.Removal]) -> set[str]:
+        index, seen = self._index, departures_named(self._index, path_key(path)).get(path)
+        move = self._follow(trail) if trail else None
+        if move is None or (seen and (seen.is_proved or not move.to)):
+            return set()
+        first, last = trail[0], trail[-1]
+        if not seen:
+            index.execute(
+                "insert into departure (path, name_key, left_at, revision) values (?, ?, '', ?)",
+                *(path, path_key(path), None if last.time else index.revision),
+            )
+        # The index saw a file there after that commit, which may have been another.
+        elif first.time and (seen.mtime_ns or 0) > (first.time + 1) * 10**9:
+            move = Move(move.to)
+        return record_moves(index, {path: move}, last.time or None)
+
+    def _follow(self, trail: list[git.Removal]) -> Move | None:
+        """Return where a trail ends, and whether every step is proved. None if it is lost."""
+        last = trail[-1]
+        end = Move(last.moved_to, True) if last.time else self._in_working_tree(last)
+        if end.to is None:
+            return Move(None)
+        if end.to not in self._sizes:
+            return Move(None) if end.to.startswith(".trash/") else None
+        verdicts = [self._judge(step, end.to) for step in trail if step.time]
+        return Move(None) if None in verdicts else Move(end.to, end.is_proved and all(verdicts))
+
+    def _judge(self, step: git.Removal, today: str) -> bool | None:
+        """Tell whether git's rename is proved or a guess. None if only boilerplate stayed."""
+        is_same = step.old_id == step.new_id
+        if step.old_id in git.EMPTY_FILES:
+            return None
+        if path_key(step.path) == path_key(step.moved_to or "") and not is_generic(step.path):
+            return True
+        if not is_note(step.path):
+            return is_same
+        boilerplate = self._own_text.boilerplate(today)
+        old, new = (self._prose(i) - boilerplate for i in (step.old_id, step.new_id or ""))
+        if overlap(old, new) >= _STILL_ALIKE:
+            return count_words(old & new) >= ENOUGH_WORDS
+        return False if is_same else None
+
+    def _in_working_tree(self, step: git.Removal) -> Move:
+        """Look for a committed file among those that are not committed yet."""
+        seen = departures_named(self._index, path_key(step.path)).get(step.path)
+        if seen and seen.is_proved:
+            return Move(seen.moved_to, True)
+        if is_note(step.path):
+            old = self._prose(step.old_id)
+            found = [path for path in self._new_notes if self._is_alike(old, path)]
+        else:
+            found = [path for path in self._new_files if self._is_copy(step, path)]
+        return Move(found[0], True) if len(found) == 1 else Move(seen.moved_to if seen else None)
+
+    def _is_alike(self, old: set[str], path: str) -> bool:
+        new = self._own_text.prose_of(path)
+        if old.isdisjoint(new) or overlap(old, new) < _ALIKE:
+            return False
+        boilerplate = self._own_text.boilerplate(path)
+        old, new = old - boilerplate, new - boilerplate
+        return overlap(old, new) >= _ALIKE and count_words(old & new) >= ENOUGH_WORDS
+
+    def _is_copy(self, step: git.Removal, path: str) -> bool:
+        data = self._contents.get(step.old_id)
+        if not data or len(data) != self._sizes[path] or extension(path) != extension(step.path):
+            return False
+        return self._index.files.read(self._index.disk_path(path), limit=len(data)) == data
+
+    def _prose(self, object_id: str) -> set[str]:
+        file = FileOnDisk("", self._contents.get(object_id, b""), is_current=False)
+        return prose_lines(self._index.decode(file))
+
+    @cached_property
+    def _new_files(self) -> list[str]:
+        return sorted(self._sizes.keys() - self._committed.keys())
+
+    @cached_property
+    def _new_notes(self) -> list[str]:
+        notes = list(filter(is_note, self._new_files))
+        return notes if len(notes) <= _MOST_NEW_NOTES else []
