@@ -55,6 +55,11 @@ SEVERAL = ("several", None, None)
         ("[[old/G/plan]]", empty("t/A/plan.md", "t/G/plan.md"), ("folder", "[[t/G/plan]]", 0)),
         ("[[old/plan]]", empty("a/plan.md", "b/c/plan.md"), SEVERAL),
         ("[[ru/tea]]", empty("wiki-en/tea.md"), NOTHING),
+        ("[[x/tea]]", empty("ko/y/tea.md"), NOTHING),
+        ("[[x/tea]]", empty("cs/y/tea.md"), ("folder", "[[tea]]", 0)),
+        ("[[x/tea]]", empty("_trash/tea.md"), NOTHING),
+        ("[[p-1]]", {"ko/G.md": alias("p-1")}, ("alias", "[[G|p-1]]", 1)),
+        ("# Join (SQL)\n[[SQL]]", empty("Select (SQL).md"), NOTHING),
         ("[[2023/plan]]", empty("2024/plan.md"), NOTHING),
         ("[[acme/index]]", empty("globex/index.md"), NOTHING),
         ("[x](settings.md)", empty("settings.rs"), NOTHING),
@@ -88,7 +93,11 @@ def test_suggestions_follow_changes_as_a_fresh_index_has_them(wiki, tmp_path, se
     wiki.write({"links.md": " ".join(f"[[{n}]] [[y/{n}]]" for n in names)})
     for step in range(25):
         # No file leaves, since a fresh index could not know of that.
-        path = pick(["", "x/", "z/"]) + pick([*names, *"mmmmmnnnnn"]) + pick([".md", ".md", ".png"])
+        path = (
+            pick(["", "x/", "z/", "ko/"])
+            + pick([*names, *"mmmmmnnnnn"])
+            + pick([".md", ".md", ".png"])
+        )
         wiki.write({path: pick(["", alias(pick(names)), f"# {pick(names)}"])})
         sql = "select * from link_suggestions order by source, line, col"
         with Vault(wiki.root, db=tmp_path / f"{step}.db") as fresh:
@@ -189,6 +198,16 @@ def test_without_git_there_is_only_less_to_say(wiki, monkeypatch, state):
     if state == "no git":
         monkeypatch.setenv("PATH", "")
     assert (told(wiki), wiki.warnings) == ([NOTHING], [])
+
+
+def test_a_clone_that_lacks_old_contents_still_knows_unedited_renames(wiki):
+    commit(wiki.write({"a.md": "[[old]]", "old.md": KILN, "b.md": FOOTER}).root)
+    lacking = git(wiki.root, "rev-parse", "HEAD:b.md")
+    commit(wiki.write({"old.md": None, "new.md": KILN}).root)
+    commit(wiki.write({"b.md": None, "c.md": FOOTER + "More.\n"}).root)
+    (loose := wiki.root / ".git/objects" / lacking[:2] / lacking[2:]).chmod(0o600)
+    loose.unlink()
+    assert told(wiki) == [("renamed", "[[new]]", 1)]
 
 
 def test_a_repository_runs_none_of_its_commands(wiki, tmp_path):

@@ -62,7 +62,7 @@ class Commit(NamedTuple):
 class Removal(NamedTuple):
     """A path that a commit deleted or renamed."""
 
-    time: int
+    commit: Commit
     path: str
     old_id: str
     moved_to: str | None = None
@@ -123,31 +123,55 @@ def count_commits(folder: Path, since: str) -> int:
 
 def removals(folder: Path, commits: list[Commit]) -> list[Removal]:
     """List what some commits removed under `folder`, in their order, for as long as time allows."""
-    times, listing = dict(commits), b""
-    arguments = "--stdin", "-r", "-z", "--relative", "-M", f"-l{_MOST_COMPARED}", "--diff-filter=DR"
+    found, is_complete = _diff_commits(folder, commits, "-M")
+    if not is_complete:
+        # A partial clone lacks old contents, without which git knows only unedited renames.
+        last = found[-1].commit if found else commits[0]
+        found = [removal for removal in found if removal.commit != last]
+        found += _diff_commits(folder, commits[commits.index(last) :], "-M100%")[0]
+    return found
+
+
+def _diff_commits(folder: Path, commits: list[Commit], renames: str) -> tuple[list[Removal], bool]:
+    arguments = "--stdin", "-r", "-z", "--relative", renames, f"-l{_MOST_COMPARED}"
     wanted = "".join(f"{commit.id}\n" for commit in commits).encode()
-    with (
-        suppress(GitFailed),
-        _git_output(folder, "diff-tree", *arguments, stdin=wanted, seconds=_HISTORY_SECONDS) as out,
-    ):
-        listing = out.read(_MAX_LISTING_BYTES)
-    found, time, words = [], 0, iter(listing.split(b"\0")[:-1])
+    listing, is_complete = b"", True
+    try:
+        with _git_output(
+            folder,
+            "diff-tree",
+            *arguments,
+            "--diff-filter=DR",
+            stdin=wanted,
+            seconds=_HISTORY_SECONDS,
+        ) as output:
+            listing = output.read(_MAX_LISTING_BYTES)
+    except GitFailed:
+        is_complete = False
+    by_id, commit = {commit.id: commit for commit in commits}, commits[0]
+    found, words = [], iter(listing.split(b"\0")[:-1])
     with suppress(StopIteration):  # it may be cut short
         for word in words:
             if not word.startswith(b":"):
-                time = times[word.decode()]
+                commit = by_id.get(word.decode(), commit)
                 continue
             _, _, old_id, new_id, status = word.decode().split()
             path = _decode_path(next(words))
             moved = (_decode_path(next(words)), new_id) if status.startswith("R") else ()
-            found.append(Removal(time, path, old_id, *moved))
-    return found
+            found.append(Removal(commit, path, old_id, *moved))
+    return found, is_complete
 
 
-def committed_files(folder: Path, commit: str) -> list[TreeEntry]:
-    """List a commit's ordinary files under `folder`."""
-    entries = _list_tree(folder, commit, _HISTORY_SECONDS)
-    return [entry for entry in entries if entry.mode not in (SYMLINK, SUBMODULE)]
+def committed_files(folder: Path, commit: str) -> dict[str, str]:
+    """Return the ids of a commit's files under `folder`, by path. It reads no content."""
+    with _git_output(folder, "ls-tree", "-r", "-z", commit, seconds=_HISTORY_SECONDS) as output:
+        listing = output.read(_MAX_LISTING_BYTES)
+    records = (record.partition(b"\t") for record in listing.split(b"\0")[:-1])
+    return {
+        _decode_path(path): facts.split()[2].decode()
+        for facts, _, path in records
+        if not facts.startswith((SYMLINK, SUBMODULE))
+    }
 
 
 def read_objects(folder: Path, ids: Collection[str]) -> dict[str, bytes]:
@@ -193,9 +217,9 @@ def checkout(
         ) from error
 
 
-def _list_tree(folder: Path, commit: str, seconds: int | None = None) -> list[TreeEntry]:
+def _list_tree(folder: Path, commit: str) -> list[TreeEntry]:
     """List the files that a commit has under `folder`, with paths relative to it."""
-    with _git_output(folder, "ls-tree", "-r", "-l", "-z", commit, seconds=seconds) as output:
+    with _git_output(folder, "ls-tree", "-r", "-l", "-z", commit) as output:
         listing = output.read(_MAX_LISTING_BYTES)
         if output.read(1):
             raise WikidbError("The revision has too many files. Use --write-baseline instead.")

@@ -9,7 +9,15 @@ from wikidb.dialects.names import extension, is_note, name_key, path_key
 from wikidb.index.connection import Index
 from wikidb.index.departures import Departure, departures_named
 from wikidb.index.history import recall_from_git
-from wikidb.index.likeness import best_placed, digits, halves, in_use, squeezed, typo_distance
+from wikidb.index.likeness import (
+    best_placed,
+    digits,
+    halves,
+    in_use,
+    is_language,
+    squeezed,
+    typo_distance,
+)
 from wikidb.index.links import Resolver
 from wikidb.text import grouped
 
@@ -104,7 +112,7 @@ def diagnose_links(index: Index, resolver: Resolver, changed_keys: set[str] | No
 
 def _affected_by(changed_keys: set[str] | None) -> Callable[[str, str | None], bool]:
     """Return a test of whether a link's diagnosis can depend on some names, aliases and titles."""
-    if changed_keys is None:
+    if changed_keys is None or any(map(is_language, changed_keys)):
         return lambda key, candidate: True
     sizes = range(1, _LONGEST_AFFIX + 1)
     heads = {key[:size] for key in changed_keys for size in sizes}
@@ -182,12 +190,12 @@ class LinkDiagnoser:
             return found
         if self._paths(_SAME_NAME, link.key):
             best = self._best_named(link.key, link.target, link.folder)
-            return _one_of("folder", best) or Diagnosis("missing")
+            return _one_of("folder", _without_source(best, link)) or Diagnosis("missing")
         return self._called(link, link.key, is_whole=not has_folder)
 
     def _find_best_named(self, key: str, target: str, folder: str) -> list[str]:
         paths = [path for path in self._paths(_SAME_NAME, key) if _is_same_kind(target, path)]
-        return best_placed(in_use(set(paths)), target, folder)
+        return self._best_placed(paths, target, folder)
 
     def _called(self, link: FaultyLink, key: str, is_whole: bool) -> Diagnosis | None:
         """Look for an alias, a title, or a name with other separators. One file alone is sure."""
@@ -201,19 +209,19 @@ class LinkDiagnoser:
         if _may_name_a_note(link):
             by_cause["alias"] = self._paths(_SAME_ALIAS, key)
             by_cause["title"] = _without_source(self._paths(_SAME_TITLE, key), link)
-        everyone = in_use({path for paths in by_cause.values() for path in paths})
+        everyone = in_use(path for paths in by_cause.values() for path in paths)
         placed = everyone if is_whole else {p for p in everyone if self._is_in_place(p, link)}
         if len(placed) == 1:
             (path,) = placed
             cause = next(cause for cause, paths in by_cause.items() if path in paths)
             # Elsewhere in the vault, another language's page may be the only one with that title.
-            if best_placed([path], "" if is_whole else link.target, link.folder):
+            if self._best_placed([path], "" if is_whole else link.target, link.folder):
                 return Diagnosis(cause, path, sure=True)
         for cause in ("separators", "alias", "title"):
             paths = (placed or everyone).intersection(by_cause[cause])
             if not placed and cause == "title":  # a common word, in a folder that was not asked for
                 return None
-            if best := best_placed(paths, "" if is_whole else link.target, link.folder):
+            if best := self._best_placed(paths, "" if is_whole else link.target, link.folder):
                 guess = "called" if cause != "separators" else "typo" if placed else "folder"
                 return _one_of(guess, best)
         return None
@@ -225,9 +233,9 @@ class LinkDiagnoser:
             ("typo", self._mistyped),
             ("half", self._with_half),
         ):
-            paths = [p for p in _without_source(find(link), link) if self._is_in_place(p, link)]
-            if best := best_placed(paths, link.target, link.folder):
-                return Diagnosis(cause, best[0]) if len(best) == 1 else None
+            paths = [p for p in find(link) if self._is_in_place(p, link)]
+            if best := self._best_placed(paths, link.target, link.folder):
+                return _one_of(cause, _without_source(best, link)) if len(best) == 1 else None
         return None
 
     def _with_extension(self, link: FaultyLink) -> list[str]:
@@ -245,6 +253,13 @@ class LinkDiagnoser:
     def _halves(self) -> dict[str, list[str]]:
         rows = self._index.execute(_WITH_BRACKETS)
         return grouped({(half, path) for title, path in rows for half in halves(title)})
+
+    def _best_placed(self, paths: Collection[str], target: str, folder: str) -> list[str]:
+        return best_placed(paths, target, folder, self._has_languages) if paths else []
+
+    @cached_property
+    def _has_languages(self) -> bool:
+        return any(map(is_language, self._paths("select name_key from file where kind = 'folder'")))
 
     def _is_in_place(self, path: str, link: FaultyLink) -> bool:
         """Tell whether a file is in the folder that a link names, if it names one."""

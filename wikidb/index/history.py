@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from wikidb.dialects.names import extension, is_note, path_key
 from wikidb.files import git
@@ -24,7 +25,17 @@ _NOT_ASKED = """
     where link_fault.name_key is not null and not commented and (cause is null or :all)
       and link_fault.name_key not in asked_name
 """
-_REMOVAL = f"select seq, {', '.join(git.Removal._fields)} from removal where name_key = ?"
+_REMOVAL = "select seq, time, path, old_id, moved_to, new_id from removal where name_key = ?"
+
+
+class _Step(NamedTuple):
+    """A path's deletion or renaming."""
+
+    time: int  # of the commit; 0 if it is not committed
+    path: str
+    old_id: str
+    moved_to: str | None = None
+    new_id: str | None = None
 
 
 def recall_from_git(index: Index, changed_keys: set[str] | None) -> set[str]:
@@ -59,7 +70,7 @@ def _read_commits(index: Index) -> str | None:
         commits = commits[: ids.index(known)]
     else:
         index.execute("delete from removal")
-    for time, old, old_id, new, new_id in reversed(git.removals(index.root, commits)):
+    for (_, time), old, old_id, new, new_id in reversed(git.removals(index.root, commits)):
         path = _as_indexed(old)
         sql = "insert into removal values (null, ?, ?, ?, ?, ?, ?)"
         index.execute(sql, path_key(path), time, path, old_id, new and _as_indexed(new), new_id)
@@ -79,7 +90,8 @@ class _Recall:
         self._sizes: dict[str, int] = dict(
             index.execute("select path, size from file where kind != 'folder'")
         )
-        self._committed = {_as_indexed(f.path): f for f in git.committed_files(index.root, head)}
+        committed = git.committed_files(index.root, head)
+        self._committed = {_as_indexed(path): object_id for path, object_id in committed.items()}
         self._contents: dict[str, bytes] = {}
 
     def record(self, keys: set[str]) -> set[str]:
@@ -98,27 +110,27 @@ class _Recall:
         is_hidden = "/." in f"/{path}"
         return not (path in self._sizes or is_hidden or self._index.files.exists(path))
 
-    def _trail(self, start: str) -> Iterator[git.Removal]:
-        """Yield a path's last removal, then its later names'. An uncommitted one has no time."""
+    def _trail(self, start: str) -> Iterator[_Step]:
+        """Yield a path's last removal, then its later names'."""
         path: str | None = start
         after = None
         while path:
             rows = self._index.execute(
                 f"{_REMOVAL} and path = ? order by seq", path_key(path), path
             )
-            steps = [(seq, git.Removal(*facts)) for seq, *facts in rows]
+            steps = [(seq, _Step(*facts)) for seq, *facts in rows]
             if after is None:
                 steps = [] if path in self._committed else steps[-1:]
             later = [(seq, step) for seq, step in steps if seq > (after or 0)]
             if not later:
                 if path in self._committed and self._is_gone(path):
-                    yield git.Removal(0, path, self._committed[path].object_id)
+                    yield _Step(0, path, self._committed[path])
                 return
             after, step = later[0]
             yield step
             path = step.moved_to
 
-    def _record(self, path: str, trail: list[git.Removal]) -> set[str]:
+    def _record(self, path: str, trail: list[_Step]) -> set[str]:
         index, seen = self._index, departures_named(self._index, path_key(path)).get(path)
         move = self._follow(trail) if trail else None
         if move is None or (seen and (seen.is_proved or not move.to)):
@@ -134,7 +146,7 @@ class _Recall:
             move = Move(move.to)
         return record_moves(index, {path: move}, last.time or None)
 
-    def _follow(self, trail: list[git.Removal]) -> Move | None:
+    def _follow(self, trail: list[_Step]) -> Move | None:
         """Return where a trail ends, and whether every step is proved. None if it is lost."""
         last = trail[-1]
         end = Move(last.moved_to, True) if last.time else self._in_working_tree(last)
@@ -145,7 +157,7 @@ class _Recall:
         verdicts = [self._judge(step, end.to) for step in trail if step.time]
         return Move(None) if None in verdicts else Move(end.to, end.is_proved and all(verdicts))
 
-    def _judge(self, step: git.Removal, today: str) -> bool | None:
+    def _judge(self, step: _Step, today: str) -> bool | None:
         """Tell whether git's rename is proved or a guess. None if only boilerplate stayed."""
         is_same = step.old_id == step.new_id
         if step.old_id in git.EMPTY_FILES:
@@ -160,7 +172,7 @@ class _Recall:
             return count_words(old & new) >= ENOUGH_WORDS
         return False if is_same else None
 
-    def _in_working_tree(self, step: git.Removal) -> Move:
+    def _in_working_tree(self, step: _Step) -> Move:
         """Look for a committed file among those that are not committed yet."""
         seen = departures_named(self._index, path_key(step.path)).get(step.path)
         if seen and seen.is_proved:
@@ -180,7 +192,7 @@ class _Recall:
         old, new = old - boilerplate, new - boilerplate
         return overlap(old, new) >= _ALIKE and count_words(old & new) >= ENOUGH_WORDS
 
-    def _is_copy(self, step: git.Removal, path: str) -> bool:
+    def _is_copy(self, step: _Step, path: str) -> bool:
         data = self._contents.get(step.old_id)
         if not data or len(data) != self._sizes[path] or extension(path) != extension(step.path):
             return False

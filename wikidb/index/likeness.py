@@ -12,10 +12,12 @@ _NUMBER = re.compile(r"\d+|(?<![^\W_])[ivx]+(?![^\W_])")
 _WORD = re.compile(r"[^\s_.,:;!?'\"’()&–—-]+")
 _HALVES = re.compile(r"([^(（]+)[(（]([^()（）]+)[)）]")
 _LANGUAGE = re.compile(
-    r"(?:.*[-_.])??(ar|bn|de|en|es|fa|fr|he|hi|hu|ja|ko|nl|pl|pt|ro|ru|sv|th|tr|uk|vi|zh)"
-    r"(?:[-_](?:[a-z]{2}|han[st]))?"
+    r"(?:.*[-_.])??((?:ar|bn|ca|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|km|ko|nl|no|pl|pt|ro"
+    r"|ru|sk|sv|th|tr|uk|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?)"
 )
-_SET_ASIDE = re.compile(r"(?:^|/)[\W\d_]*(?:templates?|trash)/", re.IGNORECASE)
+_ONLY_LANGUAGES = ("en", "fr", "ja", "ko", "pt", "ru", "zh")  # `cs` and `it` may be subjects
+_TRASH = re.compile(r"(?:^|/)[\W\d_]*trash/", re.IGNORECASE)
+_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates?/", re.IGNORECASE)
 _EDITION = re.compile(r"v?\d[\d.x-]*")  # a year or a version
 # Any folder may have one of these, so the name alone says nothing of which was meant.
 _GENERIC_NAMES = {
@@ -77,21 +79,32 @@ def is_generic(path: str) -> bool:
     return path_key(path) in _GENERIC_NAMES
 
 
-def in_use(paths: set[str]) -> set[str]:
-    """Leave out the files in a folder of templates or of trash, unless there are no others."""
-    return {path for path in paths if not _SET_ASIDE.search(path)} or paths
+def in_use(paths: Iterable[str]) -> set[str]:
+    """Leave out the files in the trash, and those among templates unless there are no others."""
+    kept = {path for path in paths if not _TRASH.search(path)}
+    return {path for path in kept if not _TEMPLATES.search(path)} or kept
 
 
-def best_placed(paths: Iterable[str], target: str, source_folder: str) -> list[str]:
+def is_language(name: str) -> bool:
+    """Tell whether a folder's name, such as `ko` or `wiki-en`, can only mean a language."""
+    return any(code.startswith(_ONLY_LANGUAGES) for code in _languages([name]))
+
+
+def best_placed(
+    paths: Iterable[str], target: str, source_folder: str, has_languages: bool
+) -> list[str]:
     """Return those of some files whose folders best match a link's. Several are a tie."""
     written = [part for part in _folders(target) if part not in (".", "..")]
     is_relative = target.startswith(("./", "../"))
     meant = _folders(path_from(source_folder, target)) if is_relative else written
-    around = _folders(f"{source_folder}/")
+    asked, around = _languages(written), _languages(_folders(f"{source_folder}/"))
     scores = {}
-    for path in paths:
+    for path in in_use(paths):
         folders = _folders(path)
-        if _is_counterpart(folders, written, around):
+        found = _languages(folders)
+        # A path that names no language, in a page that has none, is taken to be English.
+        wanted = asked or (found and (around or ({"en"} if "/" in target else found)))
+        if (has_languages and found != wanted) or _is_other_edition(folders, written):
             continue
         same_end = len(posixpath.commonprefix([folders[::-1], meant[::-1]]))
         if same_end or not meant or not is_generic(path):
@@ -104,15 +117,9 @@ def _folders(path: str) -> list[str]:
     return [part for part in fold(path).split("/")[:-1] if part]
 
 
-def _is_counterpart(folders: list[str], written: list[str], around: list[str]) -> bool:
-    """Tell whether folders hold another language, year or version than the one that was meant."""
-    found, asked = _languages(folders), _languages(written)
-    if asked and found != asked:
-        return True
-    if found and not asked and found != (_languages(around) or {"en"}):
-        return True
-    editions = [{*filter(_EDITION.fullmatch, parts)} for parts in (folders, written)]
-    return all(editions) and editions[0].isdisjoint(editions[1])
+def _is_other_edition(folders: list[str], written: list[str]) -> bool:
+    found, asked = ({*filter(_EDITION.fullmatch, parts)} for parts in (folders, written))
+    return bool(found and asked and found.isdisjoint(asked))
 
 
 def _languages(folders: list[str]) -> set[str]:
