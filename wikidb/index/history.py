@@ -40,6 +40,8 @@ class _Step(NamedTuple):
 
 def recall_from_git(index: Index, changed_keys: set[str] | None) -> set[str]:
     """Add to the departures what git knows of newly broken names. Returns the keys affected."""
+    if not index.is_for_this_vault:  # its paths are another folder's
+        index.set_meta(_HEAD, "")
     if index.files.unsaved or not git.is_in_repository(index.root):
         return set()
     names_changed = changed_keys != set()
