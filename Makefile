@@ -10,6 +10,7 @@ EXAMPLE := --vault examples/llm-wiki --db $(VENV)/demo.db
 # The example has faults on purpose, so `check` must exit with 1.
 demo: $(VENV)/base.stamp
 	$(BIN)/wikidb check $(EXAMPLE); test $$? -eq 1
+	$(BIN)/wikidb fix --guesses $(EXAMPLE)
 	$(BIN)/wikidb reconcile examples/proposals/* $(EXAMPLE)
 
 test: lint

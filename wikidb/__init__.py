@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from wikidb.query.search import Hit
     from wikidb.query.show import NoteDetails
     from wikidb.query.sql import Limits
+    from wikidb.refactor.plan import Plan
     from wikidb.vault import Vault
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Hit",
     "Limits",
     "NoteDetails",
+    "Plan",
     "Report",
     "SyncResult",
     "Vault",
@@ -30,6 +32,7 @@ _HOMES = {
     "Hit": "query.search",
     "Limits": "query.sql",
     "NoteDetails": "query.show",
+    "Plan": "refactor.plan",
     "Report": "checks.report",
     "SyncResult": "index.sync",
     "Vault": "vault",

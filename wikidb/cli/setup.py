@@ -100,7 +100,7 @@ def _watcher_lines(watcher: WatcherStatus, vault: str) -> Iterator[tuple[str, st
 def mcp(
     options: common.VaultOptions,
     allow_write: Annotated[
-        bool, typer.Option("--allow-write", help="Let the tool reconcile apply its change.")
+        bool, typer.Option("--allow-write", help="Let the tools apply and undo changes.")
     ] = False,
     semantic: Annotated[
         bool, typer.Option("--semantic", help="Have reconcile merge paraphrases, with a model.")
