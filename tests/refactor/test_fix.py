@@ -143,3 +143,22 @@ def test_the_command_previews_asks_and_applies(wiki):
     done = wiki.run("fix", "--interactive", "--apply", input="what\nn\ny\n")
     assert "wikidb undo 1" in done.stdout
     assert wiki.snapshot()["a.md"] == b"\x1b[2J [[Compost|heap]]\n[[Compots]]\n[[Tomatoes]]"
+
+
+def test_a_repaired_link_keeps_a_written_extension(wiki):
+    wiki.write({"a.md": "[[token_bucket.md|x]]", "token-bucket.md": ""})
+    assert fixed(wiki) == "[[token-bucket.md|x]]"
+
+
+def test_a_name_that_no_wikilink_can_spell_is_skipped_with_the_way_out(wiki):
+    plan = wiki.write({"a.md": "[[token-bucket]]", "x/ token-bucket.md": ""}).vault.fix()
+    assert plan.changes == []
+    assert "`wikidb mv` can rename" in plan.skipped[0].reason
+
+
+def test_a_repair_that_changes_nothing_is_not_listed_beside_one_that_does(wiki):
+    sql = "select 'a.md' path, column1 line, 1 col, column1 end_line, 1 + column1 end_col,"
+    sql += " 'x' fix, 1 sure, column1 subject from (values (1), (2)), notes"
+    sql += " where line = 1 or size = 4"
+    wiki.write({"a.md": "x\nyy", ".wikidb/checks/own.sql": sql})
+    assert [change.line for change in wiki.vault.fix().changes] == [2]

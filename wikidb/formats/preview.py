@@ -127,4 +127,4 @@ def _marked(old: str, new: str, paint: Paint) -> tuple[str, str]:
 
 
 def _shown(text: str) -> str:
-    return printable(text.replace("\t", "⇥"))
+    return printable(text.replace("\t", "⇥").replace("\N{NO-BREAK SPACE}", "⍽"))

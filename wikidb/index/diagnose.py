@@ -1,7 +1,7 @@
 """Why each broken or ambiguous link is so, and what it may have meant."""
 
 from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from wikidb.dialects.links import LinkCandidates
@@ -99,9 +99,9 @@ def diagnose_links(index: Index, resolver: Resolver, changed_keys: set[str] | No
         link, old = FaultyLink(*row[:width]), Diagnosis(*row[width:])
         if not old.cause or is_affected(link.key, old.candidate):
             pending.append((file_id, seq, link, old))
-    diagnoser, updates = LinkDiagnoser(index, resolver), []
+    diagnose, updates = lru_cache(LinkDiagnoser(index, resolver).diagnose), []
     for file_id, seq, link, old in pending:
-        if (found := diagnoser.diagnose(link)) != old:
+        if (found := diagnose(link)) != old:
             updates.append((*found, link.fault, file_id, seq))
     columns = ", ".join(f"{name} = ?" for name in Diagnosis._fields)
     index.db.executemany(

@@ -166,11 +166,11 @@ def check_anchors(index: Index, file_ids: set[int] | None) -> None:
 
 def links_from(index: Index, sources: Iterable[str]) -> list[IndexedLink]:
     """Return the links in some files, in order."""
-    return _read_links(index, "source", sources)
+    return _read_links(index, "file_id", sources)
 
 
 def links_to(index: Index, paths: Iterable[str]) -> list[IndexedLink]:
-    return _read_links(index, "target_file", paths)
+    return _read_links(index, "resolved_id", paths)
 
 
 def namesakes(index: Index, paths: Iterable[str]) -> list[str]:
@@ -185,9 +185,10 @@ def _read_links(index: Index, end: str, paths: Iterable[str]) -> list[IndexedLin
         "select source.path, line, col, link.kind, target, anchor, target_file.path, exists ("
         "  select 1 from link_fault f"
         "  where f.file_id = link.file_id and f.seq = link.seq and fault = 'ambiguous'"
-        ") from link join file source on source.id = link.file_id"
+        ") from link cross join file source on source.id = link.file_id"
         " left join file target_file on target_file.id = resolved_id"
-        f" where {end}.path in {LIST} order by source.path, seq",
+        f" where link.{end} in (select id from file where path in {LIST})"
+        " order by source.path, seq",
         set(paths),
     )
     return list(map(IndexedLink._make, rows))

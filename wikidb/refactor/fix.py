@@ -217,7 +217,7 @@ class _Fixer:
     ) -> None:
         """Extend a proof: links to the headings must still work, if a repair is in one."""
         proof(old, new, steps)
-        if old.text == new.text:
+        if any(all(old.text[e.start : e.end] == e.text for e in step.edits) for step in steps):
             raise UnsafeEdit("the repair changes nothing")
         if has_other_headings(old, new):
             before, after = workspace.anchors(path, old), workspace.anchors(path, new)

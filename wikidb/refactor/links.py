@@ -19,6 +19,7 @@ from wikidb.text import grouped
 _IS_URL = ("markdown", "html")  # the kinds of link whose target is percent-encoded
 _ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
 _SAFE_IN_YAML = re.compile(r"[^\W\d][^:#,\[\]{}]*|\d[^:#,\[\]{}]*[^\W\d][^:#,\[\]{}]*")
+_NOT_IN_WIKILINK = re.compile(r"^\s|\s$|\]$|[#|]|\[\[|\]\]")
 _MAX_PASSES = 4  # a rewritten anchor may itself stand in a heading
 
 
@@ -46,6 +47,9 @@ class LinkEditor:
         parts = self._locator.parts(link)
         if parts is None:
             return Step(link.line, reason, [])
+        if target and link.kind == "wikilink" and _NOT_IN_WIKILINK.search(target):
+            obstacle = "no wikilink can spell that name. `wikidb mv` can rename the file"
+            return Step(link.line, reason, [], obstacle=obstacle)
         edits, new = [], link
         if target is not None:
             edits.append(self._edit(link, parts, parts.target, target))

@@ -20,6 +20,7 @@ from wikidb.model import Finding
 from wikidb.refactor.proof import Step
 from wikidb.text import grouped
 
+_NO_PLACE = "the page has no entry or section of its kind"
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
@@ -33,8 +34,9 @@ def repair_lists(index: Index, file: TextFile, findings: Sequence[Finding]) -> I
         edit, headings = page.beside(model, links) if model else page.apart(group[0], links)
         for number, (finding, link) in enumerate(zip(group, links, strict=True)):
             adds = [link.fact, *(headings if number == 0 else ())]
+            edits = [edit] if edit else []
             yield Step(
-                finding.line, finding.message, [edit] if edit else [], {}, adds, finding, link.text
+                finding.line, finding.message, edits, {}, adds, finding, link.text, _NO_PLACE
             )
 
 

@@ -99,8 +99,11 @@ class _Mover:
                 reason = f"This note moves, and `{path}` stays"
             else:
                 reason = f"The new name would take this link from `{path}`"
-            if fact is None or target is None:
+            if fact is None:
                 yield Step(link.line, reason, [])
+                continue
+            if target is None:
+                yield Step(link.line, reason, [], obstacle="no spelling of the link leads there")
                 continue
             old_text = link.target + (f" > {link.anchor}" if link.anchor else "")
             is_renamed = basename(target) != basename(link.target)

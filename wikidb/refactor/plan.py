@@ -125,9 +125,7 @@ class Workspace:
     def take(self, path: str, steps: list[Step], proof: Proof) -> list[tuple[Step, str]]:
         """Take some steps: all at once, or else by halves. Return those that fail, and why."""
         old, accepted = self.open(path), list[Step]()
-        failed = [
-            (step, "its place in the text cannot be found") for step in steps if not step.edits
-        ]
+        failed = [(step, step.obstacle) for step in steps if not step.edits]
         # Links that share a definition share an edit, and so stand or fall together.
         groups = list(grouped((tuple(step.edits), step) for step in steps if step.edits).values())
         pending, failures = [groups] if groups else [], 0

@@ -22,6 +22,7 @@ class Step(NamedTuple):
     adds: Sequence[Link | Heading] = ()
     finding: Finding | None = None
     shown: str | None = None  # what it adds, if it shares its edit with other steps
+    obstacle: str = "its place in the text cannot be found"  # if it has no edits
 
 
 # Takes the old document, the new one and the steps between them. Raises UnsafeEdit.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
+from wikidb.dialects.names import is_note, without_extension
 from wikidb.edits.text import TextEdit, TextFile
 from wikidb.markdown.document import Field, Tag
 from wikidb.model import Finding
@@ -59,6 +60,8 @@ def repair_links(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
             step = editor.retarget(link, finding.message, finding.subject or "", target or "")
         else:
             target = unquote(target) if target and link.kind in ("markdown", "html") else target
+            if target and is_note(link.target) and not is_note(target):
+                target += link.target[len(without_extension(link.target)) :]
             step = editor.step(link, finding.message, target, anchor, label)
         yield step._replace(finding=finding)
 
