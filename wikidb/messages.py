@@ -138,6 +138,18 @@ CATALOGUE = {
         "wikidb.toml이 없고 `{detect}` 파일이 있어서 `{preset}` 프리셋을 적용했습니다.",
     ),
     "note.preset-none": ("No preset applies.", "프리셋은 적용하지 않았습니다."),
+    "note.dialect": (
+        "`{folder}` is read as `{dialect}`, because of `{marker}`.",
+        "`{marker}`에 따라 `{folder}` 폴더를 `{dialect}` 형식으로 읽었습니다.",
+    ),
+    "note.dialect-unread": (
+        "The defaults are assumed where this config cannot be read: `{names}`.",
+        "읽을 수 없는 부분은 기본값으로 가정한 설정: `{names}`.",
+    ),
+    "note.dialect-code": (
+        "A site's code is never run, so what only that could decide is not judged: `{names}`.",
+        "사이트 코드는 실행하지 않아, 코드로만 알 수 있는 링크는 판단하지 않았습니다: `{names}`.",
+    ),
     "note.scope": (
         "Scope `{scope}`. Links were resolved against the whole vault.",
         "검사 범위는 `{scope}`입니다. 링크 대상은 볼트 전체에서 찾았습니다.",

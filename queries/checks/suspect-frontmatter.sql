@@ -12,6 +12,10 @@
 -- message.joined-tags.ko: `{subject}`의 값 하나에 태그 여러 개가 들어 있습니다
 -- message.spaced-tags: `{subject}` holds a space, which no tag can
 -- message.spaced-tags.ko: `{subject}`에 공백이 있습니다. 태그에는 공백을 쓸 수 없습니다
+-- message.joined-aliases: `{subject}` holds one alias with commas in it, not a list
+-- message.joined-aliases.ko: `{subject}`의 값은 목록이 아니라 쉼표가 든 별칭 하나로 읽힙니다
+-- message.old-key: Obsidian has not read the key `{subject}` since version 1.9
+-- message.old-key.ko: Obsidian 1.9부터는 `{subject}` 키를 읽지 않습니다
 -- repair: frontmatter
 -- bad:
 --   == Leek.md
@@ -24,8 +28,8 @@
 --   tags: [vegetable, winter]
 --   ---
 select
-    path, line, subject, mended as suggestion, cause as reason, edits, edits is not null as sure,
-    line as end_line,
+    path, line, subject, mended as suggestion, cause as reason, edits,
+    iif(mended is null, null, edits is not null) as sure, line as end_line,
     (select end_col from ranges r where r.path = problems.path and r.kind = 'problem'
        and r.line = problems.line) as end_col
 from problems join audited_files using (path)

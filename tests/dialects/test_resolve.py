@@ -17,7 +17,8 @@ FILES = ["a/n.md", "a/b/n.md", "long/x/n.md", "c/N.md", "c/n.md", "start/n.md"]
         ("../n", "a/b", "wikilink", "a/n.md", False),
         ("./n", "long", "wikilink", None, False),
         ("/b/n", "a", "wikilink", None, False),
-        ("art/n", "", "wikilink", None, False),
+        ("art/n", "", "wikilink", "start/n.md", False),
+        ("tar/n", "", "wikilink", None, False),
         ("x/n.md", "long", "markdown", "long/x/n.md", False),
     ],
 )

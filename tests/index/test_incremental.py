@@ -36,6 +36,15 @@ fields.title.values = ["alpha"]
 CONFIGS = [CONFIG, CONFIG.replace('hub = "', '# "'), CONFIG.replace('"Up"', '"One"'), ""]
 FOLDERS = ["", "x/", "y/", "y/", "x/deep/", "z/x/"]
 NAMES = ["alpha", "Alpha", "alphas", "beta", "gamma", "list", "배포", "x"]
+MARKERS = {
+    ".git": "",
+    ".foam": "",
+    ".gitignore": "deep/\nbeta.md",
+    "_config.yml": "",
+    "mkdocs.yml": "docs_dir: .",
+    "dendron.yml": "",
+    "logseq/config.edn": "",
+}
 TAGS = ["herb", "Herb", "herbs", "veg", "tree"]
 
 
@@ -104,6 +113,14 @@ class Editor:
         self.wiki.write({"wikidb.toml": self.pick(CONFIGS), "terms.md": terms})
         return ["wikidb.toml", "terms.md"]
 
+    def mark(self):
+        path = self.pick(FOLDERS[:3]) + self.pick(list(MARKERS))
+        is_there = (self.wiki.root / path).exists()
+        self.wiki.write(
+            {path: None if is_there else MARKERS[path.removeprefix("x/").removeprefix("y/")]}
+        )
+        return [path]
+
     def change(self):
         changes = [
             self.create,
@@ -112,8 +129,9 @@ class Editor:
             self.rename,
             self.move_folder,
             self.configure,
+            self.mark,
         ]
-        return [path for path in self.random.choices(changes, [6, 10, 3, 5, 1, 1])[0]() if path]
+        return [path for path in self.random.choices(changes, [6, 10, 3, 5, 1, 1, 4])[0]() if path]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -43,7 +43,7 @@ def test_nothing_counts_in_code_math_html_or_comments(template):
 @pytest.mark.parametrize(
     "text",
     ["[[]]", "[[a\nb]]", "\\[[a]]", "[a](https://x.org)", "[a](//x.org)", "[a](tel:1)", "[a]()",
-     "[r]: a.md", "a[^1]\n\n[^1]: b.md", "<a href='a.md'>a</a>", "[[1]](https://x.org)",
+     "[r]: a.md", "a[^1]\n\n[^1]: b.md", "<!-- <a href='a.md'>a</a> -->", "[[1]](https://x.org)",
      "[a]({{url}})"],
 )  # fmt: skip
 def test_no_link(text):

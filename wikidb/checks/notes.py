@@ -5,11 +5,12 @@ from typing import Any
 
 from wikidb.checks.catalogue import Check
 from wikidb.checks.selection import Selection
-from wikidb.dialects.names import is_note
+from wikidb.dialects.names import ROOT, is_note
 from wikidb.index.connection import Index
 from wikidb.index.findings import count_suppressing_notes
 from wikidb.index.lookup import paths_under
 from wikidb.messages import Message, message
+from wikidb.model import CONFIG_FILE
 
 # The checks that a link in another file, had it been read, might have satisfied.
 _MISS_UNREAD_LINKS = ("no-backlinks", "missing-cluster-entry", "missing-index-entry")
@@ -47,6 +48,15 @@ def report_notes(
         *_note("invalid", lang, count=invalid),
     ]
     (notices if settings.preset_origin == "detected" else remarks).insert(0, preset)
+    for site in index.layout.sites:
+        is_expected = site.dialect in ("obsidian", "repository") or site.marker == CONFIG_FILE
+        if site.marker:
+            folder = site.folder or ROOT
+            note = _note("dialect", lang, folder=folder, dialect=site.dialect, marker=site.marker)
+            (remarks if is_expected else notices).extend(note)
+    for caveat in ("unread", "code"):
+        markers = {site.marker for site in index.layout.sites if site.caveat == caveat}
+        notices += _note(f"dialect-{caveat}", lang, names=sorted(filter(None, markers)))
     return notices, remarks
 
 

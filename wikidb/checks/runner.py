@@ -34,6 +34,12 @@ def run_check(index: Index, check: Check, limits: Limits) -> list[Finding]:
             findings = list(_findings(check, [name.lower() for name in columns], rows))
     except BadSql as error:
         raise WikidbError(f"The check {check.file.origin} failed. {error}") from None
+    layout = index.layout
+    if check.file.is_bundled and layout.has_label_first:
+        findings = [
+            f._replace(suggestion=f.suggestion and layout.of(f.path).respell(f.suggestion))
+            for f in findings
+        ]
     return list(_with_ends(index, _without_ignored(index, check, findings))) if findings else []
 
 

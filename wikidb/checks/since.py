@@ -11,8 +11,8 @@ from wikidb.checks.catalogue import Check, choose_checks, load_checks
 from wikidb.checks.report import Key, count_keys
 from wikidb.checks.runner import check_unaudited
 from wikidb.checks.store import Store
-from wikidb.config.load import SETTINGS_FILES, load_settings
-from wikidb.dialects.names import file_kind
+from wikidb.config.load import load_settings
+from wikidb.config.obsidian import settings_files
 from wikidb.files.git import checkout
 from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
@@ -39,6 +39,7 @@ def findings_at(
     def check_commit(files: FileSource, db: Path) -> Past:
         settings = load_settings(files, preset)
         with closing(Index(files, db, settings, today.warn, today.progress)) as index:
+            index.keeps_layout = True  # the working tree's
             sync(index)
             if not index.note_count:
                 return Past(Counter(), "since-empty")
@@ -53,7 +54,13 @@ def findings_at(
                 named = check_unaudited(index, chosen, unaudited, limits)
                 return Past(count_keys(stored) | count_keys(named))
 
-    with checkout(today.files, commit, _is_read) as files:
+    layout, with_settings = today.layout, (*settings_files(today.files), _CHECKS_FOLDER)
+
+    def is_read(path: str) -> bool:
+        """An attachment is indexed by its name and size alone."""
+        return layout.file_kind(path) != "attachment" or path.startswith(with_settings)
+
+    with checkout(today.files, commit, is_read) as files:
         db = files.root.with_name("index.db")
         # Starting from today's index, only the notes that differ are parsed.
         with closing(sqlite3.connect(db)) as seed:
@@ -74,13 +81,11 @@ def findings_at(
 
 def _settings_files(files: FileSource) -> dict[str, bytes]:
     found = {}
-    for path in (*SETTINGS_FILES, *(file.origin for file in vault_files(files, "checks").values())):
+    for path in (
+        *settings_files(files),
+        *(file.origin for file in vault_files(files, "checks").values()),
+    ):
         with suppress(WikidbError):
             if (data := files.read(path)) is not None:
                 found[path] = data
     return found
-
-
-def _is_read(path: str) -> bool:
-    """Return whether a file's content is needed. An attachment is indexed by name and size."""
-    return file_kind(path) != "attachment" or path.startswith((*SETTINGS_FILES, _CHECKS_FOLDER))

@@ -77,9 +77,16 @@ def _write(facts: dict[str, Any], watcher: WatcherStatus, output: str) -> None:
     if output == "json":
         print_result(to_json({**facts, "watcher": watcher._asdict()}))
         return
-    for key, value in (*facts.items(), *_watcher_lines(watcher, facts["vault"])):
+    sites = facts.pop("dialects", ())
+    dialects = [("dialect", _describe_site(**site)) for site in sites]
+    for key, value in (*facts.items(), *dialects, *_watcher_lines(watcher, facts["vault"])):
         text = f"{value:,}" if type(value) is int else value or "none"
         print_lines(f"{key.replace('_', ' '):<12} {text}")
+
+
+def _describe_site(folder: str, dialect: str, marker: str | None) -> str:
+    where = "" if folder == "." else f" in {folder}"
+    return dialect + where + (f", because of {marker}" if marker else ", by default")
 
 
 def _watcher_lines(watcher: WatcherStatus, vault: str) -> Iterator[tuple[str, str]]:

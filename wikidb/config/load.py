@@ -1,6 +1,5 @@
 """Loading a vault's settings: finding them, merging in the preset, and validating them."""
 
-import json
 import tomllib
 from collections.abc import Mapping
 from functools import cache
@@ -8,17 +7,15 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from wikidb.config.settings import DERIVED_KEYS, Obsidian, Settings
+from wikidb.config.obsidian import obsidian_settings
+from wikidb.config.settings import DERIVED_KEYS, CheckSettings, Settings
+from wikidb.dialects.layout import DIALECTS
+from wikidb.dialects.names import is_outside_index
 from wikidb.files.source import FileSource
 from wikidb.model import CONFIG_FILE, WikidbError
 from wikidb.text import did_you_mean, nfc
 
 _PRESETS = Path(__file__).parent / "presets"
-_TEMPLATE_SETTINGS = {
-    "templates.json": "folder",
-    "plugins/templater-obsidian/data.json": "templates_folder",
-}
-SETTINGS_FILES = (CONFIG_FILE, *(f".obsidian/{file}" for file in ("app.json", *_TEMPLATE_SETTINGS)))
 
 _TYPE_NAMES = {str: "text", int: "a number", float: "a number", bool: "true or false"}
 
@@ -47,7 +44,8 @@ def load_settings(files: FileSource, preset: str | None = None) -> Settings:
         preset=preset,
         preset_origin=None if preset is None else origin,
         has_config_file=text is not None,
-        obsidian=_obsidian_settings(files),
+        obsidian=obsidian_settings(files),
+        checks=_with_portability(settings),
     )
 
 
@@ -82,7 +80,21 @@ def _merge(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _with_portability(settings: Settings) -> Mapping[str, CheckSettings]:
+    """A detected repository may be a vault's clone. Once config names a dialect, it is not."""
+    own = settings.checks.get("unportable-link", CheckSettings())
+    if own.severity or set(settings.dialects.values()) <= {"obsidian"}:
+        return settings.checks
+    return {**settings.checks, "unportable-link": own._replace(severity="low")}
+
+
 def _check_meaning(settings: Settings) -> None:
+    for folder, name in settings.dialects.items():
+        if name not in DIALECTS:
+            hint = did_you_mean(name, DIALECTS) or f" The dialects are: {', '.join(DIALECTS)}."
+            raise _BadValue(f"there is no dialect '{name}'.{hint}")
+        if is_outside_index(folder, ""):
+            raise _BadValue(f"dialect names '{folder}', which is hidden or outside the vault.")
     if settings.encoding is not None:
         try:
             b"a".decode(settings.encoding, "ignore")
@@ -97,25 +109,6 @@ def _check_meaning(settings: Settings) -> None:
                 f"categories.{name} needs a parent, but no heading is named for that. "
                 "Add parent_headings under [hierarchy]."
             )
-
-
-def _obsidian_settings(files: FileSource) -> Obsidian:
-    filters = _setting(files, "app.json", "userIgnoreFilters")
-    folders = [_setting(files, file, key) for file, key in _TEMPLATE_SETTINGS.items()]
-    excluded = filters if isinstance(filters, list) else []
-    return Obsidian(
-        tuple(item for item in excluded if item and isinstance(item, str)),
-        tuple(item.strip("/") for item in folders if isinstance(item, str) and item.strip("/")),
-    )
-
-
-def _setting(files: FileSource, file: str, key: str) -> Any:
-    """Read one of Obsidian's settings. As in Obsidian, a damaged file gives the default."""
-    try:
-        data = json.loads(files.read(f".obsidian/{file}") or "{}")
-    except (WikidbError, ValueError, RecursionError):
-        return None
-    return data.get(key) if isinstance(data, dict) else None
 
 
 def _build(wanted: Any, value: Any, key: str = "") -> Any:

@@ -52,10 +52,11 @@ class Globs:
 
     def matches(self, path: str) -> bool:
         """Check whether the patterns select a path. A folder's path ends with a slash."""
-        for matches, verdict in self._rules:
-            if matches(path):
-                return verdict
-        return False
+        return bool(self._rules and self.verdict(path))
+
+    def verdict(self, path: str) -> bool | None:
+        """As `matches`, but None if no pattern speaks of the path."""
+        return next((verdict for matches, verdict in self._rules if matches(path)), None)
 
 
 def _invalid(origin: str, error: Exception) -> WikidbError:

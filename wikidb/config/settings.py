@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
+from wikidb.dialects.names import inside
 from wikidb.text import fold
 
 Strings = tuple[str, ...]
@@ -77,6 +78,7 @@ class Reconcile(NamedTuple):
 class Obsidian(NamedTuple):
     excluded: Strings = ()
     template_folders: Strings = ()
+    template_notes: Strings = ()
 
 
 class ReadingRules(NamedTuple):
@@ -123,10 +125,17 @@ class Settings(NamedTuple):
     hierarchy: Hierarchy = Hierarchy()
     taxonomy: Taxonomy = Taxonomy()
     reconcile: Reconcile = Reconcile()
-    # The rest is detected, and cannot be set in the config.
+    # These three are detected, and cannot be set in the config.
     preset_origin: Literal["config", "option", "detected"] | None = None
     has_config_file: bool = False
     obsidian: Obsidian = Obsidian()
+    dialect: str | Mapping[str, str] = _EMPTY  # a key of the config; last, to keep the positions
+
+    @property
+    def dialects(self) -> dict[str, str]:
+        """The dialects that config names, by folder. The vault's own is ''."""
+        named = {"": self.dialect} if isinstance(self.dialect, str) else self.dialect
+        return {inside("", folder): name for folder, name in named.items()}
 
     @property
     def named_notes(self) -> list[str]:

@@ -3,8 +3,9 @@
 import re
 import string
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import category
 
 from wikidb.text import fold, nearest
@@ -13,48 +14,96 @@ if TYPE_CHECKING:
     from wikidb.markdown.document import Document
 
 _TO_SPACE = str.maketrans(dict.fromkeys(set(string.punctuation) - set("-_'"), " "))
-_OWN_ID = re.compile(r"\{\s*#([^\s{}]+)[^{}]*\}$")
+_ATTRIBUTES = re.compile(r"\{(?:[:\s]*+(?:[#.]|[\w-]++=)[^{}]*+|/\*[^{}]*+)\}$")
+_OWN_ID = re.compile(r"""(?:[\s{:*]#|\bid=["']?)([^\s{}"'*]+)""")
 _ALWAYS_VALID = re.compile(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?|top|readme|:~:.*")
-_LINK_OR_HTML = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|\[([^\[\]]*)\]\([^()]*\)|</?[A-Za-z][^<>]*>")
+_DESTINATION = r"(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
+_IMAGE_OR_HTML = re.compile(
+    rf"""!\[[^\[\]]*+\]{_DESTINATION}|<!--(?:(?!<!--).)*?-->"""
+    r"""|</?[A-Za-z][\w-]*+(?:[\s/](?:"[^"<]*+"|[^<>])*+)?>"""
+)
+_LINK = re.compile(rf"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]{_DESTINATION}")
+_CODE_OR_ESCAPE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)|\\([!-/:-@\[-`{-~])")
+_PROTECTED = {ord(c): 0xF0000 + ord(c) for c in "<>[]()_&"}  # in code, these are no markup
+_UNPROTECTED = {stand_in: c for c, stand_in in _PROTECTED.items()}
 _UNDERSCORE_EMPHASIS = re.compile(r"(?<!\w)_{1,2}([^_]+)_{1,2}(?!\w)")
-_BY_SLUG = ("markdown", "html")  # the kinds of link whose anchor may be a slug
 _NOT_IN_ANCHOR = re.compile(r"[#|^\[\]\\]|%%")
 _VARIATION_SELECTOR = "\ufe0f"
 _MAX_CHOICES, _MAX_LENGTH = 300, 200  # beyond these, finding the closest anchor is too slow
+_LONGEST_HEADING = 2000
+
+ANY_ID = "*"  # among a note's ids: code adds others, so a missing one proves nothing
 
 
 def heading_key(text: str) -> str:
     return " ".join(fold(text).translate(_TO_SPACE).split())
 
 
-def github_slug(heading: str) -> str:
+def rendered(heading: str) -> str:
+    """Return the text that a heading shows: images, HTML and links' destinations add nothing."""
     import html
 
-    pieces = heading.split("`")  # the odd ones are code, where markup is text
-    pieces[::2] = [
-        html.unescape(_UNDERSCORE_EMPHASIS.sub(r"\1", _LINK_OR_HTML.sub(r"\1", piece)))
-        for piece in pieces[::2]
-    ]
-    text = fold("".join(pieces)).replace(_VARIATION_SELECTOR, "")
+    text = heading[:_LONGEST_HEADING]
+    text = _CODE_OR_ESCAPE.sub(lambda code: (code[3] or code[2]).translate(_PROTECTED), text)
+    text = _LINK.sub(r"\1", _IMAGE_OR_HTML.sub("", text))
+    return html.unescape(_UNDERSCORE_EMPHASIS.sub(r"\1", text)).translate(_UNPROTECTED)
+
+
+def github_slug(text: str) -> str:
+    text = fold(text).replace(_VARIATION_SELECTOR, "")
     return "".join(c for c in text if c in " -_" or category(c)[0] in "LMN").replace(" ", "-")
+
+
+class Slugs(NamedTuple):
+    """How a dialect makes ids of headings."""
+
+    slug: Callable[[str], str] = github_slug  # of the rendered text
+    repeat: str = "-"  # between a repeated slug and its number
+    reads_attributes: bool = False  # so `{#id}` replaces the slug. Else both are accepted
+    in_wikilinks: bool = False  # whether a wikilink's anchor may be a slug
+
+    def of(self, headings: Iterable[str]) -> Iterator[tuple[str, int]]:
+        """Yield the ids of some headings, each with its heading's position."""
+        seen: Counter[str] = Counter()
+        for position, text in enumerate(headings):
+            if attributes := _ATTRIBUTES.search(text):
+                if own := _OWN_ID.search(attributes[0]):
+                    yield fold(own[1]), position
+                if self.reads_attributes:
+                    if own:
+                        continue
+                    text = text[: attributes.start()].rstrip()
+            slug = self.slug(rendered(text))
+            number = seen[slug] if slug or self.repeat == "-" else seen[slug] + 1
+            yield fold(f"{slug}{self.repeat}{number}" if number else slug), position
+            seen[slug] += 1
+
+
+GITHUB = Slugs()
 
 
 class Anchors:
     """Every place in one note that a link can point at."""
 
-    def __init__(self, headings: list[tuple[int, str]], blocks: list[str], ids: list[str]) -> None:
+    def __init__(
+        self,
+        headings: list[tuple[int, str]],
+        blocks: list[str],
+        ids: list[str],
+        slugs: Slugs = GITHUB,
+    ) -> None:
         """`headings` are levels and texts, in order; `ids` come from HTML."""
         self._headings = headings
         self._blocks = {block.lower() for block in blocks}
-        self._ids = ids
+        self._ids, self._style = ids, slugs
         self._places: dict[str, list[tuple[int, int]]] = {}
         for position, (level, text) in enumerate(headings):
             self._places.setdefault(heading_key(text), []).append((position, level))
 
     @classmethod
-    def of(cls, document: "Document") -> "Anchors":
+    def of(cls, document: "Document", slugs: Slugs = GITHUB) -> "Anchors":
         headings = [(heading.level, heading.text) for heading in document.headings]
-        return cls(headings, [name for _, name in document.blocks], document.html_ids)
+        return cls(headings, [name for _, name in document.blocks], document.html_ids, slugs)
 
     def has(self, anchor: str, kind: str) -> bool:
         parts = _parts(anchor)
@@ -64,9 +113,10 @@ class Anchors:
             anchor.startswith("[^") or self._find_by_text(parts) is not None
         ):  # footnotes are not checked
             return True
-        if kind != "markdown":
+        if not self._takes_slug(kind):
             return False
-        return _as_slug(anchor) in self._slugs or _ALWAYS_VALID.fullmatch(anchor) is not None
+        is_known = self._as_slug(anchor, kind) in self._slugs or ANY_ID in self._slugs
+        return is_known or _ALWAYS_VALID.fullmatch(anchor) is not None
 
     def closest(self, anchor: str, kind: str) -> str | None:
         """Return the anchor that was probably meant."""
@@ -74,7 +124,7 @@ class Anchors:
             return None
         if anchor.startswith("^"):
             choices = [f"^{block}" for block in sorted(self._blocks)]
-        elif kind == "markdown":
+        elif self._takes_slug(kind):
             choices = sorted(self._slugs)
         else:
             choices = [text for _, text in self._headings if len(text) <= _MAX_LENGTH]
@@ -82,7 +132,7 @@ class Anchors:
 
     def find_heading(self, anchor: str, kind: str) -> int | None:
         """Return the position among the headings of the one that an anchor leads to."""
-        by_slug = self._slugs.get(_as_slug(anchor)) if kind in _BY_SLUG else None
+        by_slug = self._slugs.get(self._as_slug(anchor, kind)) if self._takes_slug(kind) else None
         return self._find_by_text(_parts(anchor)) if by_slug is None else by_slug
 
     def respell(self, anchor: str, kind: str, new: "Anchors") -> str | None:
@@ -93,7 +143,7 @@ class Anchors:
         place = self.find_heading(anchor, kind)
         if place is None or place < 0:
             return anchor
-        if kind in _BY_SLUG and _as_slug(anchor) in self._slugs:
+        if self._takes_slug(kind) and self._as_slug(anchor, kind) in self._slugs:
             choices = [anchor, *(slug for slug, at in new._slugs.items() if at == place)]
         else:
             pairs = zip(self._headings, new._headings, strict=False)
@@ -105,6 +155,13 @@ class Anchors:
             trail = new._trail(place)
             choices += ["#".join(trail[start:]) for start in reversed(range(len(trail)))]
         return next((each for each in choices if new.find_heading(each, kind) == place), None)
+
+    def _takes_slug(self, kind: str) -> bool:
+        return self._style.in_wikilinks or kind not in ("wikilink", "canvas")
+
+    def _as_slug(self, anchor: str, kind: str) -> str:
+        slug = fold(anchor).replace(_VARIATION_SELECTOR, "").removeprefix("user-content-")
+        return self._style.slug(slug) if kind == "wikilink" and slug not in self._slugs else slug
 
     def _trail(self, place: int) -> list[str]:
         """Return the anchors of the headings above a heading, and its own."""
@@ -132,23 +189,14 @@ class Anchors:
     @cached_property
     def _slugs(self) -> dict[str, int | None]:
         """Each slug and id, with the position of its heading if it has one."""
-        slugs: dict[str, int | None] = dict.fromkeys(map(fold, self._ids))
-        seen: Counter[str] = Counter()
-        for position, (_, text) in enumerate(self._headings):
-            if own := _OWN_ID.search(text):
-                slugs.setdefault(fold(own[1]), position)
-            slug = github_slug(text)
-            slugs.setdefault(f"{slug}-{seen[slug]}" if seen[slug] else slug, position)
-            seen[slug] += 1
-        return slugs
+        slugs: dict[str, int | None] = {}
+        for slug, position in self._style.of(text for _, text in self._headings):
+            slugs.setdefault(slug, position)
+        return dict.fromkeys(map(fold, self._ids)) | slugs
 
 
 def _parts(anchor: str) -> list[str]:
     return [part.strip() for part in anchor.split("#") if part.strip()]
-
-
-def _as_slug(anchor: str) -> str:
-    return fold(anchor).replace(_VARIATION_SELECTOR, "").removeprefix("user-content-")
 
 
 def _as_anchor(heading: str) -> str:

@@ -1,11 +1,11 @@
-"""Resolving a link to a file, and spelling the link that reaches a file."""
+"""Obsidian's way to resolve a link: among the files of its name."""
 
 import posixpath
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from wikidb.dialects.names import NOTE_EXTENSION, path_from, without_extension
+from wikidb.dialects.names import NOTE_EXTENSION, path_from
 from wikidb.text import fold
 
 
@@ -15,6 +15,7 @@ class Resolution(NamedTuple):
 
 
 BROKEN = Resolution(None)
+URL_KINDS = ("markdown", "html")  # of the links that a browser follows
 
 
 class LinkCandidates:
@@ -23,6 +24,21 @@ class LinkCandidates:
     def __init__(self, files: Iterable[str], folders: Iterable[str] = ()) -> None:
         self.files, self._folders = list(files), list(folders)
         self._by_tail: dict[str, dict[str, list[str]]] = {}
+        self._within: dict[str, LinkCandidates] = {}
+
+    def within(self, folder: str) -> "LinkCandidates":
+        """Return those in a folder, as if that were the vault."""
+        if folder not in self._within:
+            files, folders = (
+                [path[len(folder) + 1 :] for path in paths if path.startswith(f"{folder}/")]
+                for paths in (self.files, self._folders)
+            )
+            self._within[folder] = LinkCandidates(files, folders)
+        return self._within[folder]
+
+    def at(self, path: str) -> str | None:
+        """Return the file or folder with this path, in any case."""
+        return self._exact(path) or self._folders_by_path.get(fold(path))
 
     @cached_property
     def _by_path(self) -> dict[str, list[str]]:
@@ -40,25 +56,33 @@ class LinkCandidates:
     def _folders_by_path(self) -> dict[str, str]:
         return {fold(path): path for path in sorted(self._folders)}
 
-    def resolve(self, target: str, source_folder: str, kind: str = "wikilink") -> Resolution:
+    def resolve(
+        self,
+        target: str,
+        source_folder: str,
+        kind: str = "wikilink",
+        extensions: tuple[str, ...] = (NOTE_EXTENSION,),
+    ) -> Resolution:
         """Choose the file or folder that a link of this kind, in this folder, means."""
         if len(self.files) == 1 and names_exactly(target, self.files[0]):
             return Resolution(self.files[0])
-        found = self._file(target, source_folder, kind)
+        found = self._file(target, source_folder, kind, extensions)
         if found.path or kind in ("wikilink", "canvas"):
             return found
         if kind == "relation":  # a branch called `feat/login` has the note `login`
-            return self._file(target.rpartition("/")[2], source_folder, kind)
+            return self._file(target.rpartition("/")[2], source_folder, kind, extensions)
         wanted = fold(target)
         nearby = self._folders_by_path.get(path_from(fold(source_folder), wanted))
         if nearby or wanted.startswith("."):
             return Resolution(nearby)
         return Resolution(self._folders_by_path.get(path_from("", wanted)))
 
-    def _file(self, target: str, source_folder: str, kind: str) -> Resolution:
+    def _file(
+        self, target: str, source_folder: str, kind: str, extensions: tuple[str, ...]
+    ) -> Resolution:
         name = fold(target).rpartition("/")[2]
-        suffixes = ["", NOTE_EXTENSION] if "." in name else [NOTE_EXTENSION]
-        is_path_like = kind in ("markdown", "reference")
+        suffixes = ["", *extensions] if "." in name else [*extensions]
+        is_path_like = kind in (*URL_KINDS, "reference")
         if is_path_like and "." not in name:
             suffixes.append("")  # as GitHub finds LICENSE
         for suffix in suffixes:
@@ -78,7 +102,8 @@ class LinkCandidates:
         if from_root or target.startswith("/"):
             return Resolution(from_root)
         folder = fold(source_folder)
-        under = self._ending_with(fold(posixpath.normpath(target)))
+        tail = fold(posixpath.normpath(target))
+        under = self._ending_with(tail) or self._ending_inside_segment(tail)
         if not under:
             return BROKEN
         winner = (under.get(folder) or under[""])[0]
@@ -89,6 +114,15 @@ class LinkCandidates:
         # Paths that differ only in case can coexist on Linux; the one as written is meant.
         paths = self._by_path.get(fold(path))
         return (path if path in paths else paths[0]) if paths else None
+
+    def _ending_inside_segment(self, tail: str) -> dict[str, list[str]]:
+        """As `_ending_with`, where the tail starts inside a folder's name: `docs-ko/tea.md`."""
+        if "/" not in tail:
+            return {}
+        if f"*{tail}" not in self._by_tail:
+            found = [p for key, paths in self._by_path.items() if key.endswith(tail) for p in paths]
+            self._by_tail[f"*{tail}"] = {"": found} if found else {}
+        return self._ending_with(f"*{tail}")
 
     def _ending_with(self, tail: str) -> dict[str, list[str]]:
         """Return the paths that end with `tail`, listed under each folder above them."""
@@ -112,14 +146,10 @@ def names_exactly(target: str, path: str) -> bool:
     return f"/{path}".endswith(f"/{target}{NOTE_EXTENSION}")
 
 
-def spell_target(path: str, candidates: LinkCandidates, source_folder: str, kind: str) -> str:
-    """Return the plainest target by which a link of this kind, in this folder, reaches `path`."""
-    if kind == "canvas":
-        return path
-    if kind == "markdown":
-        relative = posixpath.relpath("/" + path, "/" + source_folder)
-        return "".join(f"%{ord(c):02X}" if c in " %#?()<>:" else c for c in relative)
-    bare = path if kind == "reference" else without_extension(path)
-    name = posixpath.basename(bare)
-    is_enough = candidates.resolve(name, source_folder, kind) == Resolution(path)
-    return name if is_enough else bare
+def relative_url(path: str, source_folder: str) -> str:
+    """Return the destination of a Markdown link from a folder to a path."""
+    return encode_url(posixpath.relpath("/" + path, "/" + source_folder))
+
+
+def encode_url(path: str) -> str:
+    return "".join(f"%{ord(c):02X}" if c in " %#?()<>:" else c for c in path)

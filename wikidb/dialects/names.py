@@ -7,7 +7,7 @@ from wikidb.text import fold
 ROOT = "."  # the path of the vault's own folder
 NOTE_EXTENSION = ".md"  # of a new note, and of a target that has none
 
-_KINDS = {"md": "note", "canvas": "canvas"}
+NOTE_EXTENSIONS = (NOTE_EXTENSION, ".markdown", ".mdx")  # of a note in any dialect
 
 
 def extension(path: str) -> str:
@@ -16,18 +16,14 @@ def extension(path: str) -> str:
     return ending.lower() if dot and "/" not in ending else ""
 
 
-def file_kind(path: str) -> str:
-    """Return `note`, `canvas` or `attachment`."""
-    return _KINDS.get(extension(path), "attachment")
-
-
 def is_note(path: str) -> bool:
-    return file_kind(path) == "note"
+    """Tell whether a file is a note in any dialect. `Dialect.file_kind` tells it for one."""
+    return path.lower().endswith(NOTE_EXTENSIONS)
 
 
 def is_markdown(path: str) -> bool:
     """Tell whether a file holds Markdown, whether or not it is indexed as a note."""
-    return is_note(path) or extension(path) == "markdown"
+    return is_note(path)
 
 
 def without_extension(path: str) -> str:
@@ -42,8 +38,8 @@ def note_name(path: str) -> str:
 def name_key(name: str) -> str:
     """Return the key that a file's name shares with every target that could mean it."""
     key = fold(name)
-    while key.endswith(NOTE_EXTENSION):
-        key = key.removesuffix(NOTE_EXTENSION)
+    while key.endswith(NOTE_EXTENSIONS):
+        key = key.rpartition(".")[0]
     return key
 
 
@@ -64,6 +60,17 @@ def path_from(folder: str, target: str) -> str:
     if target.startswith("/"):
         return posixpath.normpath(target.lstrip("/"))
     return posixpath.normpath(posixpath.join(folder, target))
+
+
+def inside(folder: str, path: str) -> str:
+    """Join a folder and a path from it. The vault's own folder is ''."""
+    joined = posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+    return "" if joined == ROOT else joined
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Tell whether a path is a folder or lies in it."""
+    return f"{path}/".startswith(f"{folder}/" if folder else "") and path.partition("/")[0] != ".."
 
 
 def is_outside_index(target: str, source_folder: str) -> bool:

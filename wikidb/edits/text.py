@@ -7,11 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from wikidb.dialects.names import file_kind
+from wikidb.dialects.obsidian import DEFAULT, Dialect
 from wikidb.files.encoding import Unreadable, decode, decode_raw
 from wikidb.markdown.document import Document
 from wikidb.markdown.outline import Outline
-from wikidb.markdown.parse import parse_file
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -31,9 +30,11 @@ class TextEdit(NamedTuple):
 class TextFile:
     """One version of a file: its bytes, and the text and the document that they give."""
 
-    def __init__(self, path: str, data: bytes | None, encoding: str | None = None) -> None:
+    def __init__(
+        self, path: str, data: bytes | None, encoding: str | None = None, dialect: Dialect = DEFAULT
+    ) -> None:
         """`data` is None for a file that does not exist yet. `encoding` is the config's."""
-        self.path, self.data, self._fallback = path, data, encoding
+        self.path, self.data, self._fallback, self._dialect = path, data, encoding, dialect
 
     @cached_property
     def text(self) -> str:
@@ -42,7 +43,7 @@ class TextFile:
 
     @cached_property
     def document(self) -> Document:
-        return parse_file(self.data or b"", file_kind(self.path), self._fallback)
+        return self._dialect.parse(self.path, self.data or b"", self._fallback)
 
     @cached_property
     def outline(self) -> Outline:
@@ -72,7 +73,7 @@ class TextFile:
         with suppress(UnicodeError):
             if raw.encode(encoding) == (self.data or b""):
                 data = "".join([*pieces, raw[done:]]).encode(encoding)
-                return TextFile(self.path, data, self._fallback)
+                return TextFile(self.path, data, self._fallback, self._dialect)
         raise UnsafeEdit(f"it is in {encoding}, which cannot hold the edited text")
 
     def replace_lines(self, start: int, end: int, lines: list[str]) -> TextEdit:

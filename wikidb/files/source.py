@@ -225,13 +225,35 @@ def read_argument(path: str | Path, encoding: str | None = None) -> tuple[str, s
     return name, decode_named(data, name, encoding)
 
 
+def obsidian_folders(folder: Path) -> list[str]:
+    """Return the names of Obsidian's config folders in a folder: `.obsidian` may be renamed."""
+    try:
+        names = [name for name in os.listdir(folder) if name.startswith(".obsidian")]
+    except OSError:
+        return []
+    return sorted(name for name in names if os.path.isdir(folder / name))
+
+
+def _is_linked_worktree(folder: Path) -> bool:
+    """Tell one from a submodule, whose `.git` is also a file, but leads to `modules/NAME`."""
+    try:
+        pointer = read_regular(folder / ".git", 64 * 1024)
+    except OSError:
+        return False
+    return pointer.strip().replace(b"\\", b"/").split(b"/")[-2:-1] == [b"worktrees"]
+
+
 def find_vault(start: Path) -> Path:
     """Return the nearest folder at or above `start` that is marked as a vault, else its own."""
     start = Path(os.path.abspath(start))
     folder = start if os.path.isdir(start) else start.parent
-    above = [folder, *folder.parents]
+    above = []
+    for candidate in (folder, *folder.parents):
+        above.append(candidate)
+        if _is_linked_worktree(candidate):  # what lies above it is another checkout's
+            break
     for candidate in above:
-        if os.path.isfile(candidate / CONFIG_FILE) or os.path.isdir(candidate / ".obsidian"):
+        if os.path.isfile(candidate / CONFIG_FILE) or obsidian_folders(candidate):
             return candidate
     home = Path(os.path.expanduser("~"))
     for candidate in above:

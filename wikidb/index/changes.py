@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from wikidb.config.patterns import Globs
-from wikidb.dialects.names import ROOT, file_kind, is_outside_index, name_key
+from wikidb.dialects.layout import Layout
+from wikidb.dialects.names import ROOT, is_outside_index, name_key
 from wikidb.index.connection import LIST, Index
 from wikidb.index.location import index_files
 from wikidb.index.lookup import symlinks
@@ -43,8 +44,8 @@ class DiskChanges(NamedTuple):
 
 
 def find_changes(
-    index: Index, hints: Iterable[str] | None, rehash: bool, reparse: bool
-) -> DiskChanges:
+    index: Index, layout: Layout, hints: Iterable[str] | None, rehash: bool, reparse: bool
+) -> tuple[DiskChanges, Scan]:
     """Compare the whole vault, or only what is at and under the paths in `hints`."""
     selection = None
     if hints is not None and not (rehash or reparse):
@@ -60,7 +61,8 @@ def find_changes(
         stamps = "select json_group_array(stamp) from file where stamp is not null"
         known = set(json.loads(index.value(stamps)))
     try:
-        entries = Scan(index.files, known, exclude).run(selection)
+        scan = Scan(index.files, known, exclude, layout)
+        entries = scan.run(selection)
     except OSError as error:
         raise file_error("read the vault", index.root, error) from error
     if index.path.is_relative_to(index.root):  # else each sync would find its own last write
@@ -73,8 +75,8 @@ def find_changes(
     if unsaved := index.files.unsaved:
         rows += _rows(index, f"path in {LIST}", [nfc(path) for path in unsaved])
         entries = [entry for entry in entries if entry.disk_path not in unsaved]
-        entries += _unsaved_entries(index, exclude)
-    return _compare(index, entries, {row.path: row for row in rows}, reparse)
+        entries += _unsaved_entries(index, layout, exclude)
+    return _compare(index, entries, {row.path: row for row in rows}, reparse), scan
 
 
 def _rows(index: Index, condition: str, *parameters: object) -> list[IndexedFile]:
@@ -83,14 +85,14 @@ def _rows(index: Index, condition: str, *parameters: object) -> list[IndexedFile
     return list(map(IndexedFile._make, index.execute(sql, *parameters)))
 
 
-def _unsaved_entries(index: Index, exclude: Globs) -> list[ScannedFile]:
+def _unsaved_entries(index: Index, layout: Layout, exclude: Globs) -> list[ScannedFile]:
     """Return the unsaved files that the index would hold, with any new folders above them."""
     entries = {}
     for disk_path, data in index.files.unsaved.items():
         path = nfc(disk_path)
         if data is None or is_outside_index(path, "") or exclude.matches(path):
             continue
-        entries[path] = ScannedFile(path, disk_path, file_kind(path), len(data), 0, None)
+        entries[path] = ScannedFile(path, disk_path, layout.file_kind(path), len(data), 0, None)
         for folder in map(str, PurePosixPath(disk_path).parents):
             if not index.files.exists(folder):
                 entries[nfc(folder)] = ScannedFile(nfc(folder), folder, "folder", 0, 0, None)

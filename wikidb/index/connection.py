@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wikidb.config.settings import Settings
+from wikidb.dialects.layout import Layout, load_layout
 from wikidb.dialects.names import is_note
 from wikidb.files.encoding import Unreadable, decode
 from wikidb.files.source import FileSource
@@ -56,6 +57,7 @@ class Index:
     ) -> None:
         """Open the index at `path`, creating or migrating it if need be."""
         self.files, self.root, self.path, self.settings = files, files.root, path, settings
+        self.keeps_layout = False  # set it to sync without looking for dialects again
         self.warn, self.progress = warn, progress or (lambda done, total: None)
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise WikidbError(
@@ -115,6 +117,11 @@ class Index:
 
     def set_meta(self, key: str, value: str | int) -> None:
         self.db.execute("insert or replace into meta values (?, ?)", (key, value))
+
+    @property
+    def layout(self) -> Layout:
+        """The dialects, as the last sync found them."""
+        return load_layout(self.meta("layout"))
 
     @property
     def revision(self) -> int:

@@ -18,7 +18,7 @@ from wikidb.index.likeness import (
     squeezed,
     typo_distance,
 )
-from wikidb.index.links import Resolver
+from wikidb.index.resolver import Resolver
 from wikidb.text import grouped
 
 _LONGEST_AFFIX = 4

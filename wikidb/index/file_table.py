@@ -13,7 +13,7 @@ from wikidb.index.scan import ScannedFile
 
 _FACT_TABLES = (
     "content", "field", "inline_field", "link", "link_fault", "tag", "heading", "section", "alias",
-    "url", "block", "html_id", "task", "suppression", "problem",
+    "url", "block", "html_id", "task", "suppression", "problem", "declaration", "undefined_label",
 )  # fmt: skip
 _ROWS_AT_ONCE = 4096
 
@@ -24,7 +24,7 @@ class FileTable:
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self._index.settings)
+        return Classifier(self._index.settings, self._index.layout)
 
     def next_id(self) -> int:
         """Return an unused id. Ask before removing files, as links still point at their ids."""

@@ -1,27 +1,44 @@
-"""Resolving links against the files in the index, and finding their missing anchors."""
+"""The table of links: resolving them as files come and go, and finding their missing anchors."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from wikidb.dialects.anchors import Anchors
-from wikidb.dialects.links import LinkCandidates, Resolution, names_exactly, spell_target
-from wikidb.dialects.names import path_key, target_key
+from wikidb.dialects.anchors import ANY_ID, Anchors, Slugs
+from wikidb.dialects.names import inside, path_key, target_key
+from wikidb.dialects.obsidian import Target
 from wikidb.index.connection import LIST, Index
-from wikidb.text import grouped
+from wikidb.index.resolver import Resolver
 
 _LINK_COLUMNS = (
     "file_id, seq, resolved_id, line, col, end_line, end_col, kind, embed, target, anchor,"
-    " display, field, commented, section, role"
+    " display, field, commented, section, role, is_indirect"
 )
-_INSERT_FAULT = "insert into link_fault (file_id, seq, fault, name_key) values (?, ?, ?, ?)"
+_INSERT_FAULT = (
+    "insert into link_fault (file_id, seq, fault, name_key, replacement) values (?, ?, ?, ?, ?)"
+)
+_TO_RESOLVE = """
+    link.file_id, link.seq, target, folder, link.kind, path, resolved_id, (
+        select group_concat(fault, ' ') from link_fault own
+        where own.file_id = link.file_id and own.seq = link.seq and fault != 'anchor'
+    )
+"""
+_INCLUDES = f"""
+    with recursive reached (id) as (
+        select value from {LIST}
+        union select {{end}} from reached cross join link on {{start}} = id where kind = 'include'
+    )
+    select id from reached
+"""
+_Relinked = Iterator[tuple[int, int | None]]  # the source and old target of each link that changed
 
 _ANCHORS_TO_CHECK = """
-    select resolved_id, link.file_id, seq, anchor, link.kind
-    from link cross join file on id = resolved_id
-    where anchor is not null and not commented and file.kind = 'note' and {narrowed}
+    select resolved_id, file.kind, file.path, source.folder, link.file_id, seq, anchor, link.kind
+    from link cross join file on file.id = resolved_id
+    cross join file source on source.id = link.file_id
+    where anchor is not null and not commented and file.kind in ('note', 'folder') and {narrowed}
       and (instr(anchor, '#') or not exists (
           -- A shortcut for the usual case. The limit keeps it from being quadratic.
           select 1 from (select text from heading where heading.file_id = resolved_id limit 50)
@@ -32,6 +49,7 @@ _ANCHORS_TO_CHECK = """
       )
     order by +resolved_id
 """
+README = "readme"  # the key of the note that holds the anchors of its folder
 _FROM_OR_TO = f"(link.file_id in {LIST} or resolved_id in {LIST})"
 
 
@@ -48,96 +66,66 @@ class IndexedLink(NamedTuple):
     is_ambiguous: bool
 
 
-class Resolver:
-    """Resolves and spells links. It caches, so make a new one once files have come or gone."""
-
-    def __init__(self, index: Index, new_files: Iterable[str] = (), preload: bool = False) -> None:
-        """`new_files` count as if they were indexed. `preload` pays off for very many links."""
-        self._index = index
-        self._new_files = grouped((path_key(path), path) for path in new_files)
-        self._shared_names: dict[str, tuple[LinkCandidates, dict[str, int]]] = {}
-        self._sole_files: dict[str, tuple[int, str]] = {}
-        if preload:
-            rows = index.execute(
-                "select name_key, id, path from file group by name_key"
-                " having count(*) = 1 and kind != 'folder'"
-            )
-            self._sole_files = {key: (file_id, path) for key, file_id, path in rows}
-
-    def resolve(self, target: str, folder: str, kind: str) -> Resolution:
-        """Return where a link of this kind, in this folder, leads."""
-        candidates, _ = self.candidates(target_key(target, folder))
-        return candidates.resolve(target, folder, kind)
-
-    def resolve_id(self, key: str, target: str, folder: str, kind: str) -> tuple[int | None, bool]:
-        """Return the id of the file that a link means, and whether the choice was ambiguous."""
-        file_id, sole_path = self._sole_files.get(key, (None, ""))
-        if file_id and names_exactly(target, sole_path):  # most links of a first sync
-            return file_id, False
-        candidates, ids = self.candidates(key)
-        path, is_ambiguous = candidates.resolve(target, folder, kind)
-        return (None if path is None else ids[path]), is_ambiguous
-
-    def spell(self, path: str, folder: str, kind: str) -> str:
-        """Return the plainest target by which such a link reaches `path`."""
-        return spell_target(path, self.candidates(path_key(path))[0], folder, kind)
-
-    def candidates(self, key: str) -> tuple[LinkCandidates, dict[str, int]]:
-        """Return the files and folders with a name key, and their ids by path."""
-        # Not cached: one file is cheap to wrap again, and there may be a million.
-        if sole := self._sole_files.get(key):
-            file_id, path = sole
-            return LinkCandidates([path]), {path: file_id}
-        if key not in self._shared_names:
-            sql = "select id, path, kind from file where name_key = ?"
-            found = self._index.execute(sql, key).fetchall()
-            files = {path for _, path, kind in found if kind != "folder"}
-            folders = [path for _, path, kind in found if kind == "folder"]
-            candidates = LinkCandidates(files.union(self._new_files.get(key, ())), folders)
-            self._shared_names[key] = candidates, {path: file_id for file_id, path, _ in found}
-        return self._shared_names[key]
-
-
 def insert_links(index: Index, resolver: Resolver, rows: list[Any], paths: dict[int, str]) -> None:
-    """Resolve and store new links, as `RowMaker` gives them. `paths` are by source id."""
-    folders = {file_id: path.rpartition("/")[0] for file_id, path in paths.items()}
+    """Resolve and store new links, as `RowMaker` gives them. `paths` are by source id.
+
+    One with no key leads to its own note, or is indirect and waits for `resolve_indirect`.
+    """
     links, faults = [], []
     for file_id, seq, kind, target, key, other_columns in rows:
-        resolved = file_id  # a link with no target leads to its own note
-        if key is not None:
-            resolved, is_ambiguous = resolver.resolve_id(key, target, folders[file_id], kind)
-            if resolved is None or is_ambiguous:
-                faults.append((file_id, seq, *_fault(key, resolved)))
+        resolved = None if target else file_id
+        if key is not None and not (
+            kind == "wikilink" and (resolved := resolver.sole_file(key, target))
+        ):
+            link = Target(target, paths[file_id].rpartition("/")[0], kind)
+            path, resolved, found = resolver.judge(link)
+            faults += [(file_id, seq, *_fault(resolver, link, path, fault)) for fault in found]
         links.append((file_id, seq, resolved, *other_columns))
     index.insert("link", links, _LINK_COLUMNS)
     index.db.executemany(_INSERT_FAULT, faults)
 
 
-def resolve_again(
-    index: Index, resolver: Resolver, key: str, old_ids: list[int]
-) -> Iterator[tuple[int, int | None]]:
-    """Resolve the links to a name again. Yield the source and old target of each that changed."""
-    columns = "link.file_id, link.seq, target, folder, link.kind, resolved_id"
+def resolve_again(index: Index, resolver: Resolver, key: str, old_ids: list[int]) -> _Relinked:
+    """Resolve the links to a name again."""
     links = index.execute(
-        f"select {columns}, 0 from link_fault join link using (file_id, seq)"
-        " join file on id = link.file_id where link_fault.name_key = ?"
-        f" union all select {columns}, fault is not null"
-        " from link cross join file on id = link.file_id"
-        " left join link_fault on link_fault.file_id = link.file_id"
-        "  and link_fault.seq = link.seq and fault = 'ambiguous'"
-        f" where resolved_id in {LIST} and target != ''",
+        f"select {_TO_RESOLVE} from link_fault f cross join link using (file_id, seq)"
+        " cross join file on id = link.file_id where f.name_key = ? and not is_indirect"
+        f" union all select {_TO_RESOLVE} from link cross join file on id = link.file_id"
+        f" where resolved_id in {LIST} and target != '' and not is_indirect",
         key,
         old_ids,
     )
-    for file_id, seq, target, folder, kind, old, was_ambiguous in links.fetchall():
-        new, is_ambiguous = resolver.resolve_id(key, target, folder, kind)
-        if (new, is_ambiguous) != (old, was_ambiguous):
+    return _relink(index, resolver, links.fetchall())
+
+
+def resolve_indirect(index: Index, resolver: Resolver, file_ids: list[int] | None) -> _Relinked:
+    """Resolve the links that any file may decide, in some sources or in all."""
+    sql = (
+        f"select {_TO_RESOLVE} from link indexed by link_indirect"
+        " cross join file on id = link.file_id where is_indirect"
+    )
+    if file_ids is None:
+        return _relink(index, resolver, index.execute(sql).fetchall())
+    links = index.execute(f"{sql} and link.file_id in {LIST}", file_ids)
+    return _relink(index, resolver, links.fetchall())
+
+
+def _relink(index: Index, resolver: Resolver, links: list[Any]) -> _Relinked:
+    for file_id, seq, *written, old, old_faults in links:
+        link = Target(*written)
+        path, new, faults = resolver.judge(link)
+        if new != old or set(faults) != set((old_faults or "").split()):
             this_link = "where file_id = ? and seq = ?"
             index.execute(f"update link set resolved_id = ? {this_link}", new, file_id, seq)
             index.execute(f"delete from link_fault {this_link}", file_id, seq)
-            if new is None or is_ambiguous:
-                index.execute(_INSERT_FAULT, file_id, seq, *_fault(key, new))
+            for fault in faults:
+                index.execute(_INSERT_FAULT, file_id, seq, *_fault(resolver, link, path, fault))
             yield file_id, old
+
+
+def includers(index: Index, file_ids: set[int]) -> set[int]:
+    """Return these files, and the notes that take in their headings, however indirectly."""
+    return set(index.column(_INCLUDES.format(start="resolved_id", end="file_id"), file_ids))
 
 
 def check_anchors(index: Index, file_ids: set[int] | None) -> None:
@@ -149,14 +137,18 @@ def check_anchors(index: Index, file_ids: set[int] | None) -> None:
         delete += f" and (file_id, seq) in (select file_id, seq from link where {narrowed})"
     index.execute(delete, *parameters)
     rows = index.execute(_ANCHORS_TO_CHECK.format(narrowed=narrowed), *parameters)
-    faults = []
-    for target_id, links in groupby(rows, itemgetter(0)):
-        anchors = _anchors_of(index, target_id)
-        has, closest = cache(anchors.has), cache(anchors.closest)
-        for _, file_id, seq, anchor, kind in links:
-            if not has(anchor, kind):
+    faults, layout = [], index.layout
+    for (target_id, target_kind, path), links in groupby(rows, itemgetter(0, 1, 2)):
+        note_id = _readme_of(index, path) if target_kind == "folder" else target_id
+        if note_id is None:
+            continue
+        anchors_of, closest = cache(partial(_anchors_of, index, note_id)), cache(Anchors.closest)
+        for *_, folder, file_id, seq, anchor, kind in links:
+            dialect = layout.of_folder(folder)
+            anchors = anchors_of(dialect.slugs)
+            if not dialect.has_anchor(anchors, anchor, kind):
                 cause = "block" if anchor.rpartition("#")[2].startswith("^") else "heading"
-                faults.append((file_id, seq, cause, closest(anchor, kind)))
+                faults.append((file_id, seq, cause, closest(anchors, anchor, kind)))
     index.db.executemany(
         "insert into link_fault (file_id, seq, fault, cause, replacement)"
         " values (?, ?, 'anchor', ?, ?)",
@@ -194,12 +186,38 @@ def _read_links(index: Index, end: str, paths: Iterable[str]) -> list[IndexedLin
     return list(map(IndexedLink._make, rows))
 
 
-def _fault(key: str, resolved: int | None) -> tuple[str, str | None]:
-    return ("broken", key) if resolved is None else ("ambiguous", None)
+def _fault(
+    resolver: Resolver, link: Target, path: str | None, fault: str
+) -> tuple[str | None, ...]:
+    if path is None:
+        return fault, target_key(link.text, link.folder), None
+    return (
+        fault,
+        None,
+        resolver.spell(path, link.folder, link.kind) if fault == "unportable" else None,
+    )
 
 
-def _anchors_of(index: Index, file_id: int) -> Anchors:
-    sql = "select level, text from heading where file_id = ? order by line"
+def _readme_of(index: Index, folder: str) -> int | None:
+    found: int | None = index.value(
+        "select id from file where name_key = ? and folder = ? and kind = 'note'"
+        " and not exists (select 1 from problem where file_id = id and problem.kind = 'unreadable')"
+        " order by path",
+        README,
+        inside("", folder),
+    )
+    return found
+
+
+def _anchors_of(index: Index, file_id: int, slugs: Slugs) -> Anchors:
+    """Return the anchors of a note, with those of the files that it includes."""
+    ids = index.column(_INCLUDES.format(start="file_id", end="resolved_id"), [file_id])
+    headings = (
+        f"select level, text from heading where file_id in {LIST}"
+        " order by file_id != ?, file_id, line"
+    )
     blocks = index.column("select id from block where file_id = ?", file_id)
-    html_ids = index.column("select id from html_id where file_id = ?", file_id)
-    return Anchors(index.execute(sql, file_id).fetchall(), blocks, html_ids)
+    html_ids = index.column(f"select id from html_id where file_id in {LIST}", ids)
+    if None in ids:  # a file that is not here
+        html_ids.append(ANY_ID)
+    return Anchors(index.execute(headings, ids, file_id).fetchall(), blocks, html_ids, slugs)

@@ -112,6 +112,10 @@ def describe_index(index: Index) -> dict[str, Any]:
         "vault": str(index.root),
         "config": str(index.root / CONFIG_FILE) if index.settings.has_config_file else None,
         "preset": index.settings.preset,
+        "dialects": [
+            {"folder": site.folder or ROOT, "dialect": site.dialect, "marker": site.marker}
+            for site in index.layout.sites
+        ],
         "index": str(index.path),
         "index_bytes": size,
         **counts,

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from wikidb.config.gitignore import GitIgnore
 from wikidb.config.patterns import Expression, Globs
 from wikidb.config.settings import Settings
+from wikidb.dialects.layout import Layout, load_layout
 from wikidb.dialects.names import ROOT, note_name
 from wikidb.model import CONFIG_FILE, WikidbError
 from wikidb.text import fold, nfc
@@ -21,7 +23,14 @@ class Role(NamedTuple):
 
 
 class Classifier:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, layout: Layout | None = None) -> None:
+        layout = layout or load_layout(None)
+        self._layout, self._git = layout, GitIgnore(layout.ignored)
+        unaudited = (
+            path for site in layout.sites for path in (site.options or {}).get("unaudited", ())
+        )
+        self._unaudited = tuple(fold(path) + "/" for path in unaudited)
+        self._daily_templates = set(map(fold, settings.obsidian.template_notes))
         self._audit = None if settings.audit is None else Globs(settings.audit, "audit")
         self._ignore = Globs(settings.ignore, "ignore")
         self._index_pages = Globs(settings.index_pages, "index_pages")
@@ -49,10 +58,15 @@ class Classifier:
         """Classify a file. `declared` is the value of a note's category field."""
         folded = fold(path)
         as_glob = path + "/" if kind == "folder" else path
-        is_template = folded.startswith(self._template_prefixes) or path in self._template_notes
+        is_template = (
+            folded.startswith(self._template_prefixes)
+            or path in self._template_notes
+            or folded in self._daily_templates
+        )
         is_audited = not (
             is_template
             or (self._audit is not None and not self._audit.matches(as_glob))
+            or (self._audit is None and self._is_left_out(path, kind))
             or self._ignore.matches(as_glob)
             or folded.startswith(self._excluded_prefixes)
             or any(expression.matches(path) for expression in self._excluded_expressions)
@@ -70,6 +84,17 @@ class Classifier:
             int(self._must_link_up.matches(path)),
             category,
             int(pattern is None or pattern.matches(note_name(path))),
+        )
+
+    def _is_left_out(self, path: str, kind: str) -> bool:
+        """Tell whether git or the site's own config leaves a file out."""
+        if self._unaudited and f"{fold(path)}/".startswith(self._unaudited):
+            return True
+        is_asked = self._layout.ignored and kind != "attachment" and path != ROOT
+        return (
+            bool(is_asked)
+            and self._layout.of(path).follows_git
+            and self._git.ignores(path, kind == "folder")
         )
 
     def _may_declare(self, path: str) -> bool:

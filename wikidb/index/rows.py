@@ -10,30 +10,41 @@ from typing import Any
 
 from wikidb.config.patterns import Globs
 from wikidb.config.settings import ReadingRules
-from wikidb.dialects.names import is_outside_index, name_key, note_name, path_from, target_key
+from wikidb.dialects.layout import load_layout
+from wikidb.dialects.links import URL_KINDS
+from wikidb.dialects.names import (
+    is_outside_index,
+    is_under,
+    name_key,
+    note_name,
+    path_from,
+    target_key,
+)
 from wikidb.files.source import FileSource
 from wikidb.markdown.document import Document, Heading, Link, Problem
-from wikidb.markdown.parse import parse_file, unreadable
+from wikidb.markdown.parse import unreadable
 from wikidb.markdown.sections import find_sections, section_roles
 from wikidb.markdown.syntax import is_url
 from wikidb.text import fold, kebab
 
-ParseJob = tuple[int, str, str, str, str | None]  # id, path, disk path, kind, problem
+ParseJob = tuple[int, str, str, str | None]  # id, path, disk path, problem
 Rows = dict[str, list[tuple[Any, ...]]]  # by table, in the order of `update.FACT_COLUMNS`
 _Sections = list[tuple[str, Heading]]
 
 _PLACE_IN_FILE = re.compile(r"(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4}))#")  # `paper.pdf#page=2`
 
 
-def worker(source: tuple[Any, ...], rules: tuple[Any, ...]) -> Callable[[list[ParseJob]], Rows]:
-    return RowMaker(FileSource(*source), ReadingRules(*rules)).rows
+def worker(
+    source: tuple[Any, ...], rules: tuple[Any, ...], layout: str
+) -> Callable[[list[ParseJob]], Rows]:
+    return RowMaker(FileSource(*source), ReadingRules(*rules), layout).rows
 
 
 class RowMaker:
     """Parses files, and gives each fact the columns that the config decides."""
 
-    def __init__(self, files: FileSource, rules: ReadingRules) -> None:
-        self._files, self._rules = files, rules
+    def __init__(self, files: FileSource, rules: ReadingRules, layout: str) -> None:
+        self._files, self._rules, self._layout = files, rules, load_layout(layout)
         self._exclude = Globs(rules.exclude, "exclude")
         self._roles = section_roles(rules.parent_headings, rules.cluster_headings)
         self._parent_fields = {fold(key) for key in rules.parent_fields}
@@ -42,12 +53,12 @@ class RowMaker:
     def rows(self, jobs: list[ParseJob]) -> Rows:
         """Parse a batch. A link's row holds its target's key, for the writer to resolve."""
         rows: Rows = defaultdict(list)
-        for file_id, path, disk_path, kind, problem in jobs:
+        for file_id, path, disk_path, problem in jobs:
             data, digest = self._files.read_content(disk_path, problem)
             if digest[0] == "!":
                 note = unreadable(digest[1:])
             else:
-                note = parse_file(data, kind, self._rules.encoding)
+                note = self._layout.of(path).parse(path, data, self._rules.encoding)
             self._add(rows, file_id, path, digest, note)
         return dict(rows)
 
@@ -72,6 +83,8 @@ class RowMaker:
             ("task", note.tasks),
             ("suppression", note.suppressions),
             ("html_id", [(html_id,) for html_id in note.html_ids]),
+            ("declaration", note.declared),
+            ("undefined_label", note.undefined_labels),
             ("alias", [(line, alias, name_key(alias)) for line, alias in note.aliases]),
             ("problem", [_problem_row(problem, note) for problem in note.problems]),
         ):
@@ -84,9 +97,10 @@ class RowMaker:
         heading_lines = [heading.line for heading in note.headings]
         titles = [None, *(heading.text for heading in note.headings)]
         roles = _roles_by_heading(note.headings, sections)
+        is_site = self._layout.of_folder(folder).is_indirect
         for seq, link in enumerate(note.links + self._named_files(note)):
             line, _, _, _, kind, _, target, _, _, field, commented = link
-            if kind in ("markdown", "reference") and target and self._is_unindexed(target, folder):
+            if kind in (*URL_KINDS, "reference") and target and self._is_unindexed(target, folder):
                 continue
             above = bisect_right(heading_lines, line)
             if field is not None:
@@ -94,11 +108,15 @@ class RowMaker:
             else:
                 role = None if commented else roles[above]
             key = target_key(target, folder) if target else None
-            rows.append((file_id, seq, kind, target, key, (*link, titles[above], role)))
+            is_indirect = key is not None and (is_site or ("?" in target and kind in URL_KINDS))
+            columns = *link, titles[above], role, int(is_indirect)
+            rows.append((file_id, seq, kind, target, None if is_indirect else key, columns))
 
     def _is_unindexed(self, target: str, folder: str) -> bool:
         """Tell whether a path leads where the index does not look, and so cannot be checked."""
         if is_outside_index(target, folder) or "node_modules" in target.split("/"):
+            return True
+        if any(is_under(path_from(folder, target), path) for path in self._layout.skipped):
             return True
         if not self._exclude:
             return False

@@ -9,7 +9,8 @@ from unicodedata import is_normalized
 from zlib import adler32, crc32
 
 from wikidb.config.patterns import Globs
-from wikidb.dialects.names import ROOT, file_kind
+from wikidb.dialects.layout import MARKERS, Layout, marker_name
+from wikidb.dialects.names import ROOT, is_outside_index
 from wikidb.files.source import FileSource
 from wikidb.model import reason_of
 from wikidb.text import fold, nfc, storable
@@ -56,9 +57,12 @@ def select_paths(paths: Iterable[str]) -> PathTree | None:
 class Scan:
     """Finds the entries whose stamps are not in `known`, and takes the others out of it."""
 
-    def __init__(self, files: FileSource, known: set[int], exclude: Globs) -> None:
+    def __init__(self, files: FileSource, known: set[int], exclude: Globs, layout: Layout) -> None:
         self.files, self.known, self.exclude = files, known, exclude
         self.unknown: list[ScannedFile] = []
+        self.markers: set[str] = set()  # of dialects, in the folders that were listed
+        self.linked: dict[str, str] = {}  # symlinks to folders that are indexed anyway
+        self._layout = layout
         self._now = time.time_ns()
 
     def run(self, selection: PathTree | None) -> list[ScannedFile]:
@@ -69,7 +73,10 @@ class Scan:
             path, disk_path, selected, is_symlink, is_linked = pending.pop()
             problem = None
             try:
-                pending += self._list(path + "/", disk_path + "/", selected, is_linked)
+                if is_symlink and (real := self._indexed_anyway(disk_path)):
+                    self.linked[path] = real
+                else:
+                    pending += self._list(path + "/", disk_path + "/", selected, is_linked)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
@@ -84,7 +91,11 @@ class Scan:
         folders = []
         known = self.known
         seed = crc32(os.fsencode(disk_prefix + prefix))
-        for name, item in _visible(os.path.join(self.files.root, disk_prefix), selection):
+        with os.scandir(os.path.join(self.files.root, disk_prefix)) as listing:
+            items = list(listing)
+        names = [item.name for item in items if item.name in MARKERS or item.name[0] == "."]
+        self.markers.update(prefix + nfc(storable(name)) for name in names if marker_name(name))
+        for name, item in _visible(items, selection):
             try:
                 is_symlink = item.is_symlink() or (os.name == "nt" and _is_junction(item))
                 if is_symlink and not self._may_follow(item, is_linked):
@@ -113,7 +124,20 @@ class Scan:
         return folders
 
     def _is_skipped(self, prefix: str, folder: str) -> bool:
-        return folder == "node_modules" or self.exclude.matches(f"{prefix}{folder}/")
+        is_foreign = folder == "node_modules" or prefix + folder in self._layout.skipped
+        return is_foreign or self.exclude.matches(f"{prefix}{folder}/")
+
+    def _indexed_anyway(self, link: str) -> str | None:
+        """Return the folder that a symlink leads to, if the scan reaches that by itself."""
+        if not self.files.contains(link):
+            return None
+        real = os.path.relpath(os.path.realpath(self.files.root / link), self.files.root)
+        parts = nfc(storable(real)).split(os.sep)
+        above = ("".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts)))
+        path = "/".join(parts)
+        return (
+            None if is_outside_index(path, "") or any(map(self._is_skipped, above, parts)) else path
+        )
 
     def _may_follow(self, item: os.DirEntry[str], is_linked: bool) -> bool:
         if not self.files.follow_symlinks and not self.files.contains(item.path):
@@ -129,7 +153,7 @@ class Scan:
     ) -> None:
         if self.exclude.matches(path):
             return
-        kind, problem, is_racy = file_kind(path), None, False
+        kind, problem, is_racy = self._layout.file_kind(path), None, False
         if kind != "attachment":
             times = (status.st_mtime_ns, status.st_ctime_ns)
             is_racy = any(abs(self._now - moment) < _RACY_NS for moment in times)
@@ -150,10 +174,11 @@ class Scan:
             )
 
 
-def _visible(folder: str, selection: PathTree | None) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def _visible(
+    items: list[os.DirEntry[str]], selection: PathTree | None
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Yield a folder's entries that are not hidden, each with its name in the index."""
-    with os.scandir(folder) as listing:
-        items = list(listing) if selection is None else _near(list(listing), selection)
+    items = items if selection is None else _near(items, selection)
     respelt = []
     for item in items:
         name = item.name

@@ -4,16 +4,23 @@ import json
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from posixpath import basename
 from typing import NamedTuple
 
+from wikidb.config.detect import detect_layout
+from wikidb.dialects.layout import VIRTUAL_ENVIRONMENT, Layout, marker_name
 from wikidb.files.source import Contents
 from wikidb.index.changes import DiskChanges, find_changes
 from wikidb.index.connection import Busy, Index
+from wikidb.index.scan import Scan
 from wikidb.index.settings_tables import SettingsTables
 from wikidb.model import WikidbError
+from wikidb.text import nfc
 
 # Raise this with any change to `markdown/`, `dialects/` or `rows` that alters a row.
-PARSER_VERSION = 2
+PARSER_VERSION = 3
+
+_MAX_SCANS = 3  # a folder that is no longer skipped may hold more markers
 
 
 class SyncResult(NamedTuple):
@@ -78,10 +85,11 @@ def _sync_once(
             return SyncResult(unchanged=index.note_count), []
         if "settings" in state:
             index.set_meta("faults", json.dumps(tables.write(index.db)))
-        update = Update(index, found, reclassify="settings" in state, forget="root" in state)
-        update.run()
         for key, value in state.items():
             index.set_meta(key, value)
+        reclassify = "settings" in state or "layout" in state
+        update = Update(index, found, reclassify, forget="root" in state)
+        update.run()
         added = sum(entry.kind == "note" for entry in found.added)
         gone = [row.path for row in found.removed if row.kind == "note"]
         renamed = sum(path in update.moves for path in gone)
@@ -106,8 +114,36 @@ def _plan(index: Index, tables: SettingsTables, full: bool, hints: Collection[st
             f"The vault {index.root} is empty and looks unmounted, so the index was left as it "
             "was. Mount it, or run `wikidb sync --full` if its notes are really gone."
         )
-    found = find_changes(index, None if state else hints, full, "reading" in state)
+    hints, layout = None if state else hints, index.layout
+    found, scan = find_changes(index, layout, hints, full, "reading" in state)
+    for _ in range(0 if index.keeps_layout else _MAX_SCANS):
+        markers = _markers(index, scan, is_partial=hints is not None)
+        wanted["markers"] = json.dumps(markers)
+        before, layout = layout, detect_layout(index.files, index.settings, markers, scan.linked)
+        if layout.text == before.text:
+            break
+        if index.meta("layout") is None and "reading" in state and _scans_alike(layout, before):
+            break
+        # The dialects decide which files are notes, and which folders are skipped.
+        hints, seen = None, scan.markers
+        found, scan = find_changes(index, layout, hints, full, reparse=True)
+        scan.markers |= {path for path in seen if basename(path) == VIRTUAL_ENVIRONMENT}
+    wanted["layout"] = layout.text
+    state = {key: value for key, value in wanted.items() if index.meta(key) != value}
     return _Plan(found, state, _data_version(index))
+
+
+def _markers(index: Index, scan: Scan, is_partial: bool) -> list[str]:
+    """Return the markers that a scan saw, with those where it did not look."""
+    files, known = index.files, json.loads(index.meta("markers", "[]"))
+    unseen = [path for path in known if is_partial or basename(path) == VIRTUAL_ENVIRONMENT]
+    unsaved = [nfc(path) for path in files.unsaved if marker_name(basename(path))]
+    paths = sorted({*scan.markers, *unseen, *unsaved})
+    return [p for p in paths if files.exists(p if p.isascii() else files.disk_spelling(p))]
+
+
+def _scans_alike(one: Layout, other: Layout) -> bool:
+    return all(site.dialect == "obsidian" for site in (*one.sites, *other.sites))
 
 
 def _mount(index: Index) -> str:

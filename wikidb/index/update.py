@@ -1,9 +1,10 @@
 """Applying the changes on disk to the index, inside the sync's one transaction."""
 
 from itertools import chain
+from posixpath import dirname
 from typing import Any
 
-from wikidb.dialects.names import path_key
+from wikidb.dialects.names import ROOT, path_key
 from wikidb.files.source import VANISHED
 from wikidb.index import neighbours
 from wikidb.index.changes import DiskChanges
@@ -11,7 +12,15 @@ from wikidb.index.connection import LIST, Index
 from wikidb.index.departures import record_departures
 from wikidb.index.diagnose import diagnose_links
 from wikidb.index.file_table import FileTable
-from wikidb.index.links import Resolver, check_anchors, insert_links, resolve_again
+from wikidb.index.links import (
+    README,
+    check_anchors,
+    includers,
+    insert_links,
+    resolve_again,
+    resolve_indirect,
+)
+from wikidb.index.resolver import Resolver
 from wikidb.index.workers import run_in_workers
 
 _FIELD_COLUMNS = (
@@ -72,7 +81,9 @@ class Update:
         resolver = self._store()
 
         relinked = {source for source, _ in self._relinked}
+        relinked |= includers(index, {*changed, *relinked})  # their anchors change too
         old_targets = {target for _, target in self._relinked if target}
+        relinked |= self._folders_of_readmes()
         check_anchors(index, {*changed, *added, *relinked})
         labels ^= self._labels(changed + added)
         keys = {*self._files_by_name, *self._departed_keys, *(key for *_, key in labels)}
@@ -89,11 +100,12 @@ class Update:
             strict=True,
         )
         jobs = [
-            ((file_id, e.path, e.disk_path, e.kind, e.problem), e.size)
+            ((file_id, e.path, e.disk_path, e.problem), e.size)
             for file_id, e in entries
             if e.kind in ("note", "canvas") or e.problem
         ]
-        setup = index.files.arguments(), tuple(index.settings.reading_rules)
+        setup = index.files.arguments(), tuple(index.settings.reading_rules), index.layout.text
+        declared = self._declarations()
         with run_in_workers("wikidb.index.rows", setup, jobs, index.progress) as batches:
             files.forget_facts(self._changed + self._removed)
             files.remove(self._removed)
@@ -104,6 +116,8 @@ class Update:
                 self._relinked += resolve_again(index, resolver, key, old_ids)
             for batch, rows in batches:
                 self._insert_facts({file_id: path for file_id, path, *_ in batch}, rows, resolver)
+        affects_all = bool(self._added or self._removed) or declared != self._declarations()
+        self._relinked += resolve_indirect(index, resolver, None if affects_all else self._changed)
         if self._reclassify:
             files.classify_older(self._first_id)
         files.classify_declared(self._changed, self._first_id)
@@ -128,6 +142,15 @@ class Update:
                 self._db.execute(sql, (file_id,))
             if digest == VANISHED:
                 self.vanished.append(paths[file_id])
+
+    def _folders_of_readmes(self) -> set[int]:
+        paths = self._came_or_went() | {row.path for row, _ in self._found.changed}
+        folders = {dirname(path) or ROOT for path in paths if path_key(path) == README}
+        return set(self._index.column(f"select id from file where path in {LIST}", folders))
+
+    def _declarations(self) -> list[Any]:
+        sql = f"select * from declaration where file_id in {LIST} order by file_id, seq"
+        return self._index.execute(sql, self._changed).fetchall()
 
     def _find_files_by_name(self) -> dict[str, list[int]]:
         """Return the name keys that come or go, each with the files that had it before."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wikidb.dialects.names import without_extension
 from wikidb.index.connection import Index
-from wikidb.index.links import Resolver
+from wikidb.index.resolver import Resolver
 from wikidb.init.layout import FEWEST_NOTES, allowed_gaps
 from wikidb.text import fold, nfc
 

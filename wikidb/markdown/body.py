@@ -1,19 +1,23 @@
 """Reading a note's body: its headings, block ids, tasks, HTML, links, tags and inline fields."""
 
 import re
+from collections.abc import Iterator
+from html import unescape
 from unicodedata import category
 
 from wikidb.markdown.document import Document, Field, Heading, Link, Span, Tag, Value
 from wikidb.markdown.structure import Structure, covers, heading_text
 from wikidb.markdown.syntax import (
     BLOCK_ID,
+    DEFINITION,
     ITEM_PREFIX,
     LIST_MARKER,
+    OBSIDIAN,
     WIKILINK,
     is_url,
+    label_key,
     link_list,
     split_destination,
-    split_wikilink,
     whole_link,
 )
 from wikidb.markdown.yaml_reader import typed
@@ -23,6 +27,17 @@ _BLOCK_ID = re.compile(rf"({BLOCK_ID})[ \t]*(?:\n|\Z)".encode())
 _CHECKBOX = re.compile(rb"\[([^\n\[\]\x80-\xff]|[\xc0-\xff][\x80-\xbf]+)\](?:[ \t]|$)", re.M)
 _ITEM_LEAD = re.compile(rf"[ \t>]*(?:{LIST_MARKER}[ \t]+)+".encode())
 _HTML_ID = re.compile(rb"""\s(?:id|name)=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""", re.I)
+_ID_IN_BRACES = re.compile(rb"""\{:?(?:[^{}\n]*? )??(?:#|id=["']?)([^\s{}"']++)[^{}\n]*+\}""")
+_HTML_LINK = re.compile(
+    rb"""\s(href|src|srcset|poster)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'<>{]+))""", re.I
+)
+_LINKING_TAGS = (b"a", b"img", b"source", b"video", b"audio", b"track", b"iframe", b"embed")
+_PLACEHOLDER = re.compile(r"\[\[|\{[{%]|\$\{|<%")  # which a site generator fills in
+_DEFINITION = re.compile(DEFINITION.encode())
+# Not straight after a word, as in `grid[i][j]`, nor a checkbox or a footnote.
+_REFERENCE = re.compile(
+    rb"(?<![\w\x80-\xff\])\\\x01])!?\[(?![ xX]\]|\^)([^\[\]]++)\]\[(?!\^)([^\[\]]*+)\](?![(\[])"
+)
 _SUPPRESSION = re.compile(rb"<!--\s*wikidb:\s*ignore\b([^<>\n]*?)-->")
 
 _WIKILINK = re.compile(WIKILINK.encode())
@@ -37,10 +52,11 @@ _JOINERS = "\u200c\u200d"
 
 # Dataview's `key:: value`, on a line of its own or in brackets.
 _FIELD_KEY = rb"([*_~]{0,3})([\w\x80-\xff][\w\x80-\xff /-]{0,120}?)"
+_BRACKETED_KEY = rb" ?([*_~]{0,3})([^\s\[\]():\x01][^\[\]()\n\x01]{0,120}?)"
 _FIELD_SEPARATOR = rb"(?:\1[ \t]*::|::\1|::)(?!:)"  # the key's emphasis may close on either side
 # Links are blank by now, so their brackets end nothing.
 _BRACKETED_FIELD = re.compile(
-    rb"[\[(]" + _FIELD_KEY + _FIELD_SEPARATOR + rb"((?:[^\[\]()\n]|\([^\[\]()\n]*\))*)[\])]"
+    rb"[\[(]" + _BRACKETED_KEY + _FIELD_SEPARATOR + rb"((?:[^\[\]()\n]|\([^\[\]()\n]*\))*)[\])]"
 )
 _LINE_FIELD = re.compile(
     rf"(?m)^[ \t>]*(?:{ITEM_PREFIX})?".encode() + _FIELD_KEY + _FIELD_SEPARATOR + rb"(.*)"
@@ -63,6 +79,10 @@ def read_body(note: Document, body: Structure) -> None:
         _read_block_ids(note, body)
     _read_tasks(note, body)
     _read_links(note, body)
+    if b"]:" in data:
+        _read_definitions(note, body)
+    if b"{" in body.visible:
+        note.html_ids += [match[1].decode() for match in _ID_IN_BRACES.finditer(body.visible)]
     _read_tags(note, body)
     if b":" in body.visible and b"::" in body.visible:
         _read_inline_fields(note, body)
@@ -130,7 +150,7 @@ def _read_links(note: Document, body: Structure) -> None:
         spans.append((start, end))
         if is_url(destination):
             urls.append((start, destination))
-        elif "[[" not in destination and "{{" not in destination:  # a site generator fills that in
+        elif not _PLACEHOLDER.search(destination):
             target, anchor = split_destination(destination)
             if target or anchor:
                 place = *body.locate(start), *body.locate(end)
@@ -138,7 +158,9 @@ def _read_links(note: Document, body: Structure) -> None:
                 commented = body.is_commented(start)
                 link = Link(*place, "markdown", embed, target, anchor, label, None, commented)
                 note.links.append(link)
-    if wikilinks and len(spans) > len(wikilinks):
+    if body.html:
+        note.links += _html_links(body)
+    if body.html or (wikilinks and len(spans) > len(wikilinks)):
         note.links[first:] = sorted(note.links[first:], key=lambda link: (link.line, link.col))
     for start, end in spans:
         body.blank(start, end)
@@ -148,8 +170,40 @@ def _read_links(note: Document, body: Structure) -> None:
     note.urls += [(body.line(at), url) for at, url in urls if not body.is_commented(at)]
 
 
+def _html_links(body: Structure) -> Iterator[Link]:
+    """Yield the paths in attributes. The range of each is the attribute's value."""
+    for tag in body.html_tags():
+        if tag[1].lower() not in _LINKING_TAGS:
+            continue
+        for match in _HTML_LINK.finditer(body.data, *tag.span()):
+            start, end = match.span(match.lastindex or 0)
+            value, attribute = body.data[start:end].decode().strip(), match[1].lower()
+            is_list = attribute == b"srcset" and " " in value
+            if is_list or is_url(value) or _PLACEHOLDER.search(value):
+                continue
+            target, anchor = split_destination(unescape(value))
+            if target or anchor:
+                place, embed = (*body.locate(start), *body.locate(end)), int(attribute != b"href")
+                commented = body.is_commented(start)
+                yield Link(*place, "html", embed, target, anchor, None, None, commented)
+
+
+def _read_definitions(note: Document, body: Structure) -> None:
+    """Add the definitions of labels, and the references that have none."""
+    for match in _DEFINITION.finditer(body.data):
+        if not body.is_code(match.start(1)):
+            destination = match[2].decode(errors="replace").strip("<>")
+            note.definitions.setdefault(label_key(match[1].decode()), destination)
+    for match in _REFERENCE.finditer(body.visible) if note.definitions else ():
+        label = body.data[slice(*match.span(2 if match[2] else 1))].decode()
+        is_defined = label_key(label) in note.definitions
+        if not (is_defined or b"\n\n" in match[0] or body.is_commented(match.start())):
+            place = *body.locate(match.start()), *body.locate(match.end())
+            note.undefined_labels.append((*place, " ".join(label.split())))
+
+
 def _read_wikilinks(note: Document, body: Structure) -> list[Span]:
-    data, spans = body.data, []
+    data, spans, split_wikilink = body.data, [], body.syntax.split_wikilink
     for match in _WIKILINK.finditer(data):
         start, end = match.span()
         inside = match[1].decode()
@@ -161,6 +215,8 @@ def _read_wikilinks(note: Document, body: Structure) -> list[Span]:
         target, anchor, label = split_wikilink(inside)
         if not (target or anchor) or (target.isdigit() and _CITATION.match(data, start)):
             continue
+        if body.syntax is not OBSIDIAN and target.startswith(("http://", "https://", "mailto:")):
+            continue  # it is found again as a bare URL
         embed = 1 if before == _BANG else 0
         start -= embed
         line, col = body.locate(start)

@@ -94,7 +94,10 @@ class Document:
         self.aliases: list[tuple[int, str]] = []
         self.headings: list[Heading] = []
         self.blocks: list[tuple[int, str]] = []
-        self.html_ids: list[str] = []
+        self.html_ids: list[str] = []  # and any other id that is no heading's or block's
+        self.definitions: dict[str, str] = {}  # destinations, by `label_key`
+        self.undefined_labels: list[tuple[int, int, int, int, str]] = []  # each after its range
+        self.declared: list[tuple[str, str]] = []  # what a dialect resolves by, such as a slug
         self.tasks: list[tuple[int, str, str]] = []  # line, status, text
         self.suppressions: list[tuple[int | None, str]] = []  # line (None: the note), check
         self.problems: list[Problem] = []

@@ -24,7 +24,7 @@ from wikidb.markdown.yaml_reader import (
     read_plain,
     typed,
 )
-from wikidb.text import nfc
+from wikidb.text import kebab, nfc
 
 _MAX_FAULTS = 1000  # past which the block is no frontmatter worth salvaging
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -38,13 +38,17 @@ _BASE_BUDGET, _BUDGET_PER_CHARACTER, _COST_PER_NODE = 1_000_000, 32, 16
 _BARE_LINK = re.compile(r"\[\[(?![\"'{]|[-\d. ]*,[-\d., ]*\]\])[^\[\]]+\]\]")
 _AS_WRITTEN = "|"  # the style of a list or a mapping that is taken for text
 _ANCHOR, _ALIAS = re.compile(r"(?<![^\s\[,])&([\w-]+)"), re.compile(r"\*([\w-]+)")
+_DEEP_TOML_KEY = re.compile(
+    rf"""(?m)(?:^|[\[{{,])(?: *+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\.){{{MAX_DEPTH}}}"""
+)
+_TOML_LOOKAHEAD = 4096  # characters, in which a key or a value is looked for
+_OLD_KEYS = {"tag": "tags", "alias": "aliases"}  # Obsidian 1.9 dropped them
 _TAG_SEPARATOR = re.compile(r"[,\s]+")
 
 
 def read_frontmatter(note: Document, block: str) -> None:
     """Add a block's facts to the note. Raises Unreadable past a limit."""
-    if len(block) * 4 > MAX_FRONTMATTER_BYTES and len(block.encode()) > MAX_FRONTMATTER_BYTES:
-        raise Unreadable("its frontmatter is larger than the limit of 1 MiB")
+    _require_size(block)
     reader = _FieldReader(note, block)
     if (entries := read_plain(block)) is not None:
         data, problem = reader.read_plain(entries), None
@@ -52,9 +56,36 @@ def read_frontmatter(note: Document, block: str) -> None:
         data, problem = _read_yaml(reader, block)
     note.frontmatter = _to_json(data)
     note.frontmatter_status = "invalid" if problem else "valid"
+    reader.suspect_old_keys(data)
     note.problems += reader.suspects()
     if problem:
         note.problems.append(problem)
+
+
+def read_toml_frontmatter(note: Document, block: str) -> None:
+    """Add the facts of a block between `+++` lines. Raises Unreadable past a limit."""
+    import tomllib
+
+    _require_size(block)
+    if _DEEP_TOML_KEY.search(block):  # tomllib takes quadratic time over one
+        raise Unreadable(TOO_DEEP)
+    try:
+        data = tomllib.loads(block)
+    except RecursionError:
+        raise Unreadable(TOO_DEEP) from None
+    except ValueError as error:
+        cause, _, place = str(error).partition(" (at ")
+        line = int(number[0]) - 1 if (number := re.search(r"\d+", place)) else 0
+        note.frontmatter_status = "invalid"
+        note.problems.append(Problem("invalid", line + _FIRST_LINE, None, cause.lower()))
+    else:
+        note.frontmatter = _to_json(_FieldReader(note, block).read_toml(data, "", None, 0))
+        note.frontmatter_status = "valid"
+
+
+def _require_size(block: str) -> None:
+    if len(block) * 4 > MAX_FRONTMATTER_BYTES and len(block.encode()) > MAX_FRONTMATTER_BYTES:
+        raise Unreadable("its frontmatter is larger than the limit of 1 MiB")
 
 
 class _FieldReader:
@@ -67,6 +98,7 @@ class _FieldReader:
         self.duplicate: tuple[int, str] | None = None
         self._offset = 0
         self._suspects: dict[str, tuple[str, dict[int, str]]] = {}
+        self._guessed: set[str] = set()  # the keys whose fix is a guess
 
     def read(self, root: yaml.MappingNode, offset: int = 0) -> dict[str, Any]:
         """Index a mapping that starts `offset` lines into the block, and return it as data."""
@@ -101,6 +133,45 @@ class _FieldReader:
                         facts[number] = fact._replace(col=start + 1, end_col=done[row] + 1)
         return data
 
+    def read_toml(self, value: Any, key: str, position: int | None, depth: int) -> Any:
+        """Index parsed TOML. It comes with no places, so each value is looked for in the text."""
+        if depth > MAX_DEPTH:
+            raise Unreadable(TOO_DEEP)
+        if isinstance(value, dict) and (value or not depth):
+            data = {}
+            for name, item in value.items():
+                self._skip_to(name)
+                data[name] = self.read_toml(item, f"{key}.{name}".lstrip("."), position, depth + 1)
+            return data
+        if isinstance(value, list) and value:
+            return [self.read_toml(item, key, n, depth + 1) for n, item in enumerate(value)]
+        if isinstance(value, (list, dict)):
+            self._index(key, position, "", self._skip_to(""), "")
+            return value
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        line, col, end_line, end_col = place = self._skip_to(text)
+        if isinstance(value, str) and end_col > col:
+            return self._index(key, position, text, (line, col - 1, end_line, end_col + 1), '"')
+        return self._index(key, position, text, place, _AS_WRITTEN if value == text else "")
+
+    def _skip_to(self, text: str) -> Range:
+        """Return the range of the next such text, or an empty one if it is spelt otherwise."""
+        note = self.note
+        start = note.text.find(text, self._offset, self._offset + len(text) + _TOML_LOOKAHEAD)
+        if start < 0 or note.position(start)[0] > len(self.lines):
+            start, text = max(self._offset, note.offset(_FIRST_LINE)), ""
+        self._offset = start + len(text)
+        return *note.position(start), *note.position(self._offset)
+
+    def suspect_old_keys(self, data: dict[str, Any]) -> None:
+        for key, plural in _OLD_KEYS.items():
+            if data.get(key) in (None, "", []):
+                continue
+            for line, source in enumerate(self.lines, _FIRST_LINE):
+                if source.startswith(f"{key}:"):
+                    fixed = source if plural in data else plural + source.removeprefix(key)
+                    self._suspects.setdefault(key, ("old-key", {}))[1].setdefault(line, fixed)
+
     def suspects(self) -> list[Problem]:
         """Return one problem for each key that Obsidian would misread."""
         problems = []
@@ -108,7 +179,7 @@ class _FieldReader:
             edits = tuple((n, s) for n, s in fixed.items() if s != self.lines[n - _FIRST_LINE])
             text = "\n".join(line for _, line in edits) or None
             edits = edits if len(edits) == len(fixed) else ()
-            is_sure = cause != "spaced-tags"
+            is_sure = cause != "spaced-tags" and key not in self._guessed
             problems.append(Problem("suspect", min(fixed), key, cause, text, edits, is_sure))
         return problems
 
@@ -175,6 +246,8 @@ class _FieldReader:
         elif kind != "null" and text.strip():
             if role == "aliases":
                 note.aliases.append((line, text.strip()))
+                if position is None and not style and kind == "text" and ", " in text:
+                    self._suspect_aliases(key, line, text)
             elif role == "title" and position is None:
                 note.title = note.title or text.strip()
             elif role == "wikidb-ignore":
@@ -204,6 +277,8 @@ class _FieldReader:
             cause = "joined-tags" if "," in text or text.startswith("#") else "spaced-tags"
             is_whole_value = rest.strip("\"'") == text
             self._suspect_tags(key, cause, line, lead if is_whole_value else "", names, position)
+        elif " " in text.strip():
+            self._suspect_spaced_tag(key, place, text)
         source, end = self.lines[line - _FIRST_LINE], col - 1
         for name in names:
             tag = name.strip().removeprefix("#")
@@ -225,6 +300,28 @@ class _FieldReader:
         else:
             fixed = "\n".join(lead + yaml_fixes.flow_list([name])[1:-1] for name in names)
         self._suspects.setdefault(key, (cause, {}))[1][line] = fixed
+
+    def _suspect_spaced_tag(self, key: str, place: Range, text: str) -> None:
+        line, col, end_line, end_col = place
+        source = self.lines[line - _FIRST_LINE]
+        fixed = self._suspects.setdefault(key, ("spaced-tags", {}))[1]
+        so_far, written, rest = (
+            fixed.get(line, source),
+            source[col - 1 : end_col - 1],
+            source[end_col - 1 :],
+        )
+        if end_line == line and so_far.endswith(written + rest):
+            so_far = so_far.removesuffix(written + rest) + written.replace(text, kebab(text)) + rest
+        fixed[line] = so_far
+        self._guessed.add(key)
+
+    def _suspect_aliases(self, key: str, line: int, text: str) -> None:
+        source = self.lines[line - _FIRST_LINE]
+        names = [name for piece in text.split(",") if (name := piece.strip())]
+        lead, rest = yaml_fixes.split_line(source)
+        fixed = lead + yaml_fixes.flow_list(names) if lead.strip() and rest == text else source
+        self._suspects[key] = "joined-aliases", {line: fixed}
+        self._guessed.add(key)
 
     def _suspect_bare_link(self, node: yaml.Node, key: str) -> None:
         line = self._line(node)

@@ -9,8 +9,9 @@ from typing import Any
 
 import pyromark
 
+from wikidb.markdown.disguise import disguise
 from wikidb.markdown.document import Span
-from wikidb.markdown.syntax import LINE_PREFIX
+from wikidb.markdown.syntax import LINE_PREFIX, OBSIDIAN, Syntax
 
 _INLINE = pyromark.Options.ENABLE_MATH | pyromark.Options.ENABLE_FOOTNOTES
 _MARKDOWN = pyromark.Markdown(options=_INLINE | pyromark.Options.ENABLE_TABLES)
@@ -22,6 +23,11 @@ BLANK = b"\x01"
 _MATH_FENCE = re.compile(rb"\$\$")
 _COMMENT_FENCE = re.compile(rb"%%")
 _HTML_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HTML_TAG = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script>|\Z)"
+    rb"""|<([a-z][\w-]*+)(?:"[^"<]*+"|[^<>])*+>""",
+    re.DOTALL | re.IGNORECASE,
+)
 _LINE_PREFIX = re.compile(LINE_PREFIX.encode())
 _LONGEST_LEAD = 200
 _ALL_BUT_BREAKS = b" " * 10 + b"\n" + b" " * 245  # a table for `bytes.translate`
@@ -33,15 +39,22 @@ class Structure:
     `data` is the body. `visible` is as long, with the code, math and HTML blanked out.
     """
 
-    def __init__(self, text: str, first_line: int = 1) -> None:
+    def __init__(self, text: str, first_line: int = 1, syntax: Syntax = OBSIDIAN) -> None:
         self._text, self.data, self.first_line = text, text.encode(), first_line
+        self.syntax = syntax
         self.opaque: list[Span] = []  # code and math
         self.html: list[Span] = []
         self.headings: list[tuple[int, int, int]] = []  # start, end, level
+        self.nested_headings: list[Span] = []  # in quotes and lists
         self.links: list[tuple[int, int, int, str]] = []  # start, end, embed, destination
         self.tables: list[Span] = []
         self.breaks: set[int] = set()  # ends of the line breaks that lie inside a block
-        self._walk(self.events(), 0)
+        if syntax is OBSIDIAN:
+            self._walk(self.events(), 0)
+        else:
+            self._text, tags, unread = disguise(self.data, syntax)
+            self._walk(self.events(), 0)
+            self.html, self.opaque = sorted(self.html + tags), sorted(self.opaque + unread)
 
         self._line_starts = [0, *accumulate(map(len, self.data.splitlines(True)))]
         if not self.data.endswith(b"\n"):
@@ -81,6 +94,8 @@ class Structure:
                 if span["start"] >= container_end:
                     level = int(tag["Heading"]["level"][1])
                     self.headings.append((span["start"], span["end"], level))
+                else:
+                    self.nested_headings.append((span["start"], span["end"]))
             elif link := tag.get("Link") or tag.get("Image"):
                 scheme = "mailto:" if link["link_type"] == "Email" else ""
                 start, end = span["start"] + shift, span["end"] + shift
@@ -119,6 +134,14 @@ class Structure:
         # A block's last line break stays, as whitespace before whatever follows.
         end = end - 1 if self.data[end - 1] == ord("\n") else end
         self.visible[start:end] = BLANK * (end - start)
+
+    def is_code(self, offset: int) -> bool:
+        return covers(self.opaque, offset)
+
+    def html_tags(self) -> Iterator[re.Match[bytes]]:
+        """Yield the opening tags, outside comments and scripts. The first group is the name."""
+        for start, end in self.html:
+            yield from (tag for tag in _HTML_TAG.finditer(self.data, start, end) if tag[1])
 
     def is_commented(self, offset: int) -> int:
         return bisect_right(self._comment_edges, offset) & 1

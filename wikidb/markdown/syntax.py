@@ -1,6 +1,7 @@
 """The small pieces of syntax that several readers share: links, list markers and block ids."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,6 +14,13 @@ LINE_PREFIX = rf"[ \t>]*(?:{LIST_MARKER}(?:[ \t]+|$))*"
 ITEM_PREFIX = rf"{LIST_MARKER}[ \t]+(?:\[.\] )?"  # with its checkbox
 BLOCK_ID = r"\^[A-Za-z0-9-]+"
 
+# In angle brackets or bare, after `[label]:`. A footnote is no definition.
+DEFINITION = (
+    rf"(?m)^{LINE_PREFIX}\[(?!\^)((?:[^\[\]\\\n]|\\.)++)\]:[ \t]*\n?[ \t>]*(<[^<>\n]*>|\S+)"
+)
+
+_QUERY = re.compile(r"(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4})|(?<![^/]))\?|\?[^?=]*=")
+_ENDS_AS_NOTE = re.compile(r"\.md$", re.IGNORECASE)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _WHOLE_WIKILINK = re.compile("(!?)" + WIKILINK)
 _WHOLE_MARKDOWN = re.compile(
@@ -44,10 +52,40 @@ def split_wikilink(inside: str) -> tuple[str, str | None, str | None]:
     return target.strip(), anchor.strip() or None, label.strip() if pipe else None
 
 
+def split_label_first(inside: str) -> tuple[str, str | None, str | None]:
+    """Split as `split_wikilink` does, where the form is `[[label|target#anchor]]`."""
+    label, pipe, reference = inside.rpartition("|")
+    target, _, anchor = reference.partition("#")
+    return target.strip(), anchor.strip() or None, label.rstrip("\\").strip() if pipe else None
+
+
 def split_destination(destination: str) -> tuple[str, str | None]:
-    """Return the target and anchor of a Markdown link's destination."""
+    """Return the target and anchor of a Markdown link's destination.
+
+    A `?` that may be part of a file's name stays, for the resolver to decide.
+    """
     target, _, anchor = destination.partition("#")
-    return unquote(target.partition("?")[0]).strip(), unquote(anchor) or None
+    if "?" in target and not _ENDS_AS_NOTE.search(target) and (query := _QUERY.search(target)):
+        target = target[: query.start()]
+    return unquote(target).strip(), unquote(anchor) or None
+
+
+def label_key(label: str) -> str:
+    """Return the form in which the labels of references and definitions are compared."""
+    return " ".join(label.casefold().split())
+
+
+class Syntax(NamedTuple):
+    """How a dialect's Markdown differs from Obsidian's."""
+
+    split_wikilink: Callable[[str], tuple[str, str | None, str | None]] = split_wikilink
+    has_admonitions: bool = False  # text indented under `!!!`, `???`, `===` or `:` is no code
+    has_markdown_attribute: bool = False  # `<div markdown>` holds Markdown
+    has_jsx: bool = False  # every element holds Markdown, and indented text is never code
+    last_definition_wins: bool = False
+
+
+OBSIDIAN = Syntax()
 
 
 def whole_link(value: str) -> WholeLink | None:

@@ -21,6 +21,7 @@ TOO_DEEP = f"its frontmatter nests deeper than the limit of {MAX_DEPTH}"
 
 # Only the fences that Obsidian accepts.
 _HANDLER = YAMLHandler(re.compile(r"^---[ \t]*$", re.MULTILINE))
+_TOML_HANDLER = YAMLHandler(re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE))  # only to split
 # The base loader guesses no types, so YAML 1.1's `no` and `12:30` never come up.
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -62,10 +63,11 @@ _NUMBER = re.compile(
 
 def split_frontmatter(text: str) -> tuple[str | None, str]:
     """Return the lines between the fences, or None if there is no frontmatter, and the rest."""
-    if not _HANDLER.detect(text):
+    handler = _TOML_HANDLER if text.startswith("+") else _HANDLER
+    if not handler.detect(text):
         return None, text
     try:
-        block, body = _HANDLER.split(text)
+        block, body = handler.split(text)
     except ValueError:  # never closed
         return None, text
     return block[1:], body[1:]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wikidb.dialects.anchors import Anchors
 from wikidb.dialects.names import NOTE_EXTENSION, is_note, is_outside_index, path_from
 from wikidb.index.connection import Index
-from wikidb.index.links import Resolver
+from wikidb.index.resolver import Resolver
 from wikidb.markdown.document import Document, Link
 from wikidb.markdown.outline import Outline
 from wikidb.markdown.parse import parse_note

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from wikidb.dialects.names import note_name, without_extension
 from wikidb.edits.text import TextEdit, TextFile
 from wikidb.index.connection import LIST, Index
-from wikidb.index.links import Resolver, links_from
+from wikidb.index.links import links_from
+from wikidb.index.resolver import Resolver
 from wikidb.markdown.document import Heading, Link
 from wikidb.markdown.outline import next_items
 from wikidb.markdown.sections import find_sections, heading_parts, section_name, section_roles

@@ -13,8 +13,9 @@ from wikidb.dialects.names import is_note, note_name, path_from, without_extensi
 from wikidb.edits.changes import Move, moved_path
 from wikidb.edits.text import TextFile
 from wikidb.index.connection import Index
-from wikidb.index.links import IndexedLink, Resolver, links_from, links_to, namesakes
+from wikidb.index.links import IndexedLink, links_from, links_to, namesakes
 from wikidb.index.lookup import file_roles, paths_under
+from wikidb.index.resolver import Resolver
 from wikidb.index.sync import as_if_saved
 from wikidb.refactor.links import LinkEditor, follow_headings
 from wikidb.refactor.move_paths import find_moves

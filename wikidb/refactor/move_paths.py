@@ -11,7 +11,6 @@ from wikidb.dialects.names import (
     NOTE_EXTENSION,
     ROOT,
     extension,
-    file_kind,
     path_from,
     without_extension,
 )
@@ -76,7 +75,7 @@ def _with_extension(index: Index, old: str, new: str) -> str:
         return new
     # `plan.v2` is a note's name, but `photo.jpeg` is meant as it stands.
     is_whole = extension(new) == extension(old) or (
-        file_kind(old) == file_kind(new) and extension(new)
+        index.layout.file_kind(old) == index.layout.file_kind(new) and extension(new)
     )
     return new if is_whole else f"{new}.{old.rpartition('.')[2]}"
 

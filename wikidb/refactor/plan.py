@@ -98,7 +98,9 @@ class Workspace:
                 raise UnsafeEdit("it is behind a symlink, which is never written through")
             if not read.is_current:
                 raise ChangedMeanwhile("it changed while the vault was being read")
-            file = TextFile(path, read.data, self.index.settings.encoding)
+            file = TextFile(
+                path, read.data, self.index.settings.encoding, self.index.layout.of(path)
+            )
             if any(problem.kind == "unreadable" for problem in file.document.problems):
                 raise UnsafeEdit("it cannot be read")
             self.originals[path], self._disk_paths[path] = file, read.disk_path
@@ -157,7 +159,7 @@ class Workspace:
         self.taken += [(_describe(file, step), step) for step in steps]
 
     def anchors(self, path: str, document: Document) -> Anchors:
-        return Anchors.of(document)
+        return Anchors.of(document, self.index.layout.of(path).slugs)
 
     @property
     def contents(self) -> dict[str, bytes | None]:

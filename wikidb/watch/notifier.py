@@ -12,7 +12,8 @@ from typing import NamedTuple
 from watchfiles import Change
 from watchfiles._rust_notify import RustNotify
 
-from wikidb.config.load import SETTINGS_FILES
+from wikidb.config.obsidian import settings_files
+from wikidb.dialects.layout import marker_name
 from wikidb.dialects.names import is_note
 from wikidb.model import STATE_FOLDER, Warn
 from wikidb.vault import Vault
@@ -26,7 +27,6 @@ _BURST_GAP_SECONDS, _LONGEST_BURST_SECONDS = 0.2, 5.0
 # Linux watches one folder at a time. Asked for a tree, the library would spend watches on `.git`
 # and follow symlinks out of the vault. Other systems watch a whole tree for the price of one.
 WATCHES_TREES = sys.platform != "linux"
-_SETTINGS_FOLDERS = (f"{STATE_FOLDER}/checks", *map(os.path.dirname, SETTINGS_FILES))
 EVERYWHERE = ""  # as a hint
 # The library gives up at any event on a name that is not UTF-8, and on a folder that vanishes as
 # it starts. So a few failures in a row mean little.
@@ -99,7 +99,8 @@ class Notifier:
         for path in map(Path, paths):
             if path.is_relative_to(self._root):
                 parts = [_without_icloud(part) for part in path.relative_to(self._root).parts]
-                if not any(part.startswith(".") for part in parts):
+                checked = parts[:-1] if parts and marker_name(parts[-1]) else parts
+                if not any(part.startswith(".") for part in checked):
                     found.add("/".join(parts))
         return found
 
@@ -205,7 +206,8 @@ class Subscription:
 def folders_to_watch(vault: Vault) -> set[str]:
     """Return the folders that hold the indexed files and the settings files."""
     root, folders, files = vault.root, vault.folders(), vault.files()
-    for path in (*_SETTINGS_FOLDERS, *map(os.path.dirname, vault.settings().named_notes)):
+    with_settings = (*settings_files(files), *vault.settings().named_notes)
+    for path in (f"{STATE_FOLDER}/checks", *map(os.path.dirname, with_settings)):
         # With the folders above it, whose events show when it appears.
         for folder in (Path(path), *Path(path).parents):
             if files.contains(folder):

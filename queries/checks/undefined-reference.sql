@@ -1,0 +1,22 @@
+-- summary: References to a label that the note does not define
+-- summary.ko: 정의되지 않은 레이블을 가리키는 참조
+-- severity: low
+-- incremental: true
+-- why: With no line `[label]: destination`, the reader sees the brackets and no link. Only a
+--   note that defines other labels is checked.
+-- remedy: Define the label, or correct its spelling.
+-- remedy.ko: 레이블을 정의하거나 철자를 고치세요.
+-- message: The label `{subject}` has no definition
+-- message.ko: `{subject}` 레이블의 정의가 없습니다
+-- bad:
+--   == Tomatoes.md
+--   See [the seeds][seeds] and [the soil][soil].
+--
+--   [seeds]: https://example.org/seeds
+-- good:
+--   == Tomatoes.md
+--   See [the seeds][seeds].
+--
+--   [seeds]: https://example.org/seeds
+select path, line, col, end_line, end_col, label as subject
+from undefined_references join audited_files using (path)

@@ -1,0 +1,56 @@
+"""The part of Obsidian's own settings that affects reading."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from wikidb.config.settings import Obsidian
+from wikidb.dialects.names import NOTE_EXTENSION, inside, is_note
+from wikidb.files.source import FileSource, obsidian_folders
+from wikidb.model import CONFIG_FILE, WikidbError
+
+_APP = "app.json"
+_TEMPLATE_FOLDERS = {
+    "templates.json": "folder",
+    "plugins/templater-obsidian/data.json": "templates_folder",
+}
+_DAILY_NOTES = "daily-notes.json"
+_PERIODIC_NOTES = "plugins/periodic-notes/data.json"
+_FILES = (_APP, *_TEMPLATE_FOLDERS, _DAILY_NOTES, _PERIODIC_NOTES)
+
+
+def settings_files(files: FileSource) -> list[str]:
+    """Return the paths that settings are read from, whether or not they exist."""
+    folders = {".obsidian", *obsidian_folders(files.root)}
+    return [CONFIG_FILE, *(f"{folder}/{file}" for folder in sorted(folders) for file in _FILES)]
+
+
+def obsidian_settings(files: FileSource, vault: str = "") -> Obsidian:
+    """Read the settings of the vault in a folder. It may have several sets, one for each device."""
+    excluded, folders, notes = [], [], []
+    for name in sorted({".obsidian", *obsidian_folders(files.root / vault)}):
+        data = {file: _read(files, inside(vault, f"{name}/{file}")) for file in _FILES}
+        filters = data[_APP].get("userIgnoreFilters")
+        excluded += filters if isinstance(filters, list) else []
+        folders += [data[file].get(key) for file, key in _TEMPLATE_FOLDERS.items()]
+        periods = (data[_DAILY_NOTES], *data[_PERIODIC_NOTES].values())
+        notes += [period.get("template") for period in periods if isinstance(period, dict)]
+    return Obsidian(
+        tuple(item for item in excluded if item and isinstance(item, str)),
+        _paths(folders),
+        tuple(path if is_note(path) else path + NOTE_EXTENSION for path in _paths(notes)),
+    )
+
+
+def _paths(values: list[Any]) -> tuple[str, ...]:
+    return tuple(
+        value.strip("/") for value in values if isinstance(value, str) and value.strip("/")
+    )
+
+
+def _read(files: FileSource, path: str) -> dict[str, Any]:
+    """As in Obsidian, a damaged file gives the defaults."""
+    with suppress(WikidbError, ValueError, RecursionError):
+        if files.exists(path) and isinstance(data := json.loads(files.read(path) or "{}"), dict):
+            return data
+    return {}

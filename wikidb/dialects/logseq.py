@@ -1,0 +1,119 @@
+"""A Logseq graph, in which a page has a name, and needs no file."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+from typing import TYPE_CHECKING
+
+from wikidb.dialects.anchors import Anchors
+from wikidb.dialects.links import URL_KINDS
+from wikidb.dialects.names import (
+    inside,
+    is_note,
+    note_name,
+)
+from wikidb.dialects.obsidian import Files, Site, Target
+from wikidb.dialects.project import Project
+from wikidb.dialects.site import SiteDialect, add_links, names_file
+from wikidb.text import fold
+
+if TYPE_CHECKING:
+    from wikidb.markdown.document import Document
+
+_UUID = rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_BLOCK_REFERENCE = re.compile(rb"\(\((%s)\)\)" % _UUID)
+_BLOCK_ID = re.compile(rb"""(?i)(?:id::|:(?:custom_)?id:|#uuid|:id) +"?(%s)""" % _UUID)
+_PAGE_PROPERTIES = re.compile(r"\s*(?:- )?(?:[ \t]*(?:[\w.-]+::|#\+\w+:).*\n?)+")
+_PAGE_NAME = re.compile(r"(?im)^[ \t-]*(?:#\+)?(title|alias)::? +(.*)")
+_JOURNAL = re.compile(r"(\d{4})[_-](0[1-9]|1[0-2])[_-](\d\d)")
+_MONTHS = ("January", "February", "March", "April", "May", "June", "July", "August", "September",
+           "October", "November", "December")  # fmt: skip
+_DATE_PART = re.compile(r"yyyy|MMMM|MMM|MM|do|dd")
+
+
+class Logseq(SiteDialect):
+    skipped = ("logseq/bak", "logseq/version-files")
+    declared_keys = ("title", "alias")
+    has_wikilinks = False
+
+    @classmethod
+    def find_sites(cls, project: Project) -> Iterator[Site]:
+        if (text := project.read("logseq/config.edn")) is not None:
+            text = re.sub(r"(?m)^[ \t]*;.*", "", text)
+            hidden = re.search(r":hidden\s+\[([^\[\]]*)\]", text)
+            dates = re.search(r':journal/page-title-format\s+"([^"]*)"', text)
+            names = re.findall(r'"([^"]+)"', hidden[1]) if hidden else []
+            yield project.site(
+                "",
+                "logseq/config.edn",
+                dates=dates and dates[1],
+                unaudited=[project.path(n) for n in names],
+            )
+
+    def file_kind(self, path: str) -> str:
+        # Org pages and whiteboards are no notes, but they hold blocks that notes refer to.
+        is_board = path.endswith(".edn") and self.from_root(path).startswith("whiteboards/")
+        return "canvas" if is_board or path.endswith(".org") else super().file_kind(path)
+
+    def parse(self, path: str, data: bytes, encoding: str | None = None) -> "Document":
+        from wikidb.markdown.document import Document
+
+        if path.endswith((".org", ".edn")):
+            page = Document(data.decode("utf-8-sig", errors="replace"))
+        else:
+            page = super().parse(path, data, encoding)
+        properties = _PAGE_PROPERTIES.match(page.text)
+        page.declared += [
+            (key.lower(), value)
+            for key, value in _PAGE_NAME.findall(properties[0] if properties else "")
+        ]
+        page.declared += [("id", found.decode()) for found in _BLOCK_ID.findall(page.text.encode())]
+        return page
+
+    def amend(self, note: "Document") -> None:
+        super().amend(note)
+        add_links(note, _BLOCK_REFERENCE, "block")
+
+    def page_names(self, path: str, declared: dict[str, list[str]]) -> Iterator[str]:
+        from urllib.parse import unquote
+
+        if self.file_kind(path) == "attachment":
+            return
+        name = basename(path).rpartition(".")[0]
+        titles = declared.get("title") or [unquote(name.replace("___", "/"))]
+        if date := _JOURNAL.fullmatch(name):
+            titles = [*titles, self._journal_title(*date.groups())]
+        aliases = [alias for value in declared.get("alias", ()) for alias in value.split(",")]
+        yield from (
+            fold(each.strip(" []")) for each in (*titles, *aliases, *declared.get("id", ()))
+        )
+
+    def find(self, link: Target, files: Files) -> str | None:
+        if link.kind in URL_KINDS and names_file(link.text):
+            # However deep the page lies, `../assets` is the graph's.
+            return self.first_file(
+                files, [self.exact_path(link), inside(self.root, link.text.lstrip("./"))]
+            )
+        return files.pages(self).get(fold(link.text))
+
+    def is_judged(self, link: Target, files: Files) -> bool:
+        if link.kind in URL_KINDS:  # `[label](name)` may name a page
+            return names_file(link.text) and "/" in link.text
+        return super().is_judged(link, files)
+
+    def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
+        return True  # a `#` is part of a page's name, or opens one of the app's routes
+
+    def spell(self, path: str, folder: str, kind: str, files: Files) -> str:
+        if kind != "wikilink" or not is_note(path):
+            return super().spell(path, folder, kind, files)
+        return files.declared(path).get("title", [note_name(path).replace("___", "/")])[0]
+
+    def _journal_title(self, year: str, month: str, day: str) -> str:
+        name = _MONTHS[int(month) - 1]
+        suffix = {"1": "st", "2": "nd", "3": "rd"}.get(day[1], "th") if day[0] != "1" else "th"
+        parts = {"yyyy": year, "MMMM": name, "MMM": name[:3], "MM": month, "dd": day}
+        parts["do"] = f"{int(day)}{suffix}"
+        return _DATE_PART.sub(
+            lambda part: parts[part[0]], self.options.get("dates") or "MMM do, yyyy"
+        )

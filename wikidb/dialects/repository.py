@@ -1,0 +1,55 @@
+"""A git repository, as GitHub shows it."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from wikidb.dialects.anchors import Anchors
+from wikidb.dialects.links import URL_KINDS
+from wikidb.dialects.names import NOTE_EXTENSION, ROOT, inside
+from wikidb.dialects.obsidian import Dialect, Files, Site, Target
+from wikidb.dialects.project import Project
+from wikidb.text import nfc
+
+if TYPE_CHECKING:
+    from wikidb.markdown.document import Document
+
+_CONTRIBUTION = re.compile(r'<a href="#(\w+-[\w-]+)" title=')
+
+
+class Repository(Dialect):
+    extensions: tuple[str, ...] = (NOTE_EXTENSION, ".markdown")
+    follows_git = True
+
+    @classmethod
+    def find_sites(cls, project: Project) -> Iterator[Site]:
+        lines = (project.read(".gitignore") or "").splitlines()
+        if any(".obsidian" in line.partition("#")[0] for line in lines):  # the clone of a vault
+            yield project.site("", ".gitignore")._replace(dialect="obsidian")
+        else:
+            yield project.site("")
+
+    def amend(self, note: "Document") -> None:
+        from wikidb.markdown.structure import heading_text
+
+        if "ALL-CONTRIBUTORS-LIST" in note.text:  # that table's `href="#code-NAME"` is a tooltip
+            note.html_ids += _CONTRIBUTION.findall(note.text)
+        body = note.structure
+        if body and body.nested_headings:  # those in quotes and lists have ids too
+            spans = sorted(body.nested_headings + [(start, end) for start, end, _ in body.headings])
+            texts = [heading_text(body.data[start:end].decode()) for start, end in spans]
+            note.html_ids += [slug for slug, _ in self.slugs.of(texts)]
+
+    def is_judged(self, link: Target, files: Files) -> bool:
+        # A missing `.html` page is one that some builder makes.
+        return link.kind not in URL_KINDS or not link.text.endswith(".html")
+
+    def is_portable(self, link: Target, path: str, files: Files) -> bool:
+        return link.kind not in URL_KINDS or (self.exact_path(link) or ROOT) == path
+
+    def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
+        return anchors.has(anchor, kind)
+
+    def exact_path(self, link: Target) -> str:
+        """Read a link as a path: from its folder, or after a `/` from the site's root."""
+        return inside(self.root if link.text.startswith("/") else link.folder, nfc(link.text))

@@ -1,0 +1,133 @@
+"""Resolving one link against the files in the index, by the dialect of its source."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from wikidb.config.gitignore import GitIgnore
+from wikidb.dialects.links import URL_KINDS, LinkCandidates, Resolution, names_exactly
+from wikidb.dialects.names import NOTE_EXTENSION, inside, is_under, path_key
+from wikidb.dialects.obsidian import Dialect, Target
+from wikidb.index.connection import Index
+from wikidb.text import grouped
+
+Faults = tuple[str, ...]  # as in the table `link_fault`, in alphabetical order
+
+
+class Resolver:
+    """Resolves and spells links. It remembers what it has read, so make one for each state."""
+
+    def __init__(self, index: Index, new_files: Iterable[str] = (), preload: bool = False) -> None:
+        """`new_files` count as if they were indexed. `preload` pays off for very many links."""
+        self._index, self.layout = index, index.layout
+        self._git = GitIgnore(self.layout.ignored)
+        self._new_files = grouped((path_key(path), path) for path in new_files)
+        self._shared_names: dict[str, tuple[LinkCandidates, dict[str, int]]] = {}
+        self._sole_files: dict[str, tuple[int, str]] = {}
+        self._pages, self._declared = cache(self._load_pages), cache(self._load_declared)
+        if preload:
+            rows = index.execute(
+                "select name_key, id, path from file group by name_key"
+                " having count(*) = 1 and kind != 'folder'"
+            )
+            self._sole_files = {key: (file_id, path) for key, file_id, path in rows}
+
+    def resolve(self, target: str, folder: str, kind: str, source: str = "") -> Resolution:
+        """Return where a link of this kind, in this folder, leads. A URL may need its `source`."""
+        return self._follow(Target(target, folder, kind, source))[1]
+
+    def spell(self, path: str, folder: str, kind: str) -> str:
+        """Return the plainest target by which such a link reaches `path`."""
+        return self.layout.of_folder(folder).spell(path, folder, kind, self)
+
+    def sole_file(self, key: str, target: str) -> int | None:
+        """Return the id of the only file that a wikilink can mean, as for most of a first sync."""
+        file_id, path = self._sole_files.get(key, (None, ""))
+        return file_id if names_exactly(target, path) else None
+
+    def judge(self, written: Target) -> tuple[str | None, int | None, Faults]:
+        """Return the path and the id of the file that a link means, and the link's faults."""
+        dialect = self.layout.of_folder(written.folder)
+        link, (path, is_ambiguous) = self._follow(written)
+        if path is None:
+            is_fault = dialect.is_judged(link, self) and not self._is_generated(link, dialect)
+            return None, None, ("broken" if is_fault else "unjudged",)
+        faults = ["ambiguous"] if is_ambiguous and dialect.is_judged(link, self) else []
+        if not dialect.is_portable(link, path, self):
+            faults.append("unportable")
+        return path, self.candidates(path_key(path))[1][path], tuple(faults)
+
+    def candidates(self, key: str) -> tuple[LinkCandidates, dict[str, int]]:
+        """Return the files and folders with a name key, and their ids by path."""
+        # Not cached: one file is cheap to wrap again, and there may be a million.
+        if sole := self._sole_files.get(key):
+            file_id, path = sole
+            return LinkCandidates([path]), {path: file_id}
+        if key not in self._shared_names:
+            sql = "select id, path, kind from file where name_key = ?"
+            found = self._index.execute(sql, key).fetchall()
+            files = {path for _, path, kind in found if kind != "folder"}
+            folders = [path for _, path, kind in found if kind == "folder"]
+            candidates = LinkCandidates(files.union(self._new_files.get(key, ())), folders)
+            self._shared_names[key] = candidates, {path: file_id for file_id, path, _ in found}
+        return self._shared_names[key]
+
+    def named(self, key: str) -> LinkCandidates:
+        return self.candidates(key)[0]
+
+    def pages(self, dialect: Dialect) -> dict[str, str]:
+        return self._pages(dialect)
+
+    def declared(self, path: str) -> dict[str, list[str]]:
+        return self._declared(path)
+
+    def _follow(self, link: Target) -> tuple[Target, Resolution]:
+        """Resolve a link as it is written, or else as the other link that it may stand for."""
+        dialect = self.layout.of_folder(link.folder)
+        found = dialect.resolve(link, self)
+        if found.path is None:
+            for text in self._other_readings(link):
+                other = link._replace(text=text)
+                if (resolved := dialect.resolve(other, self)).path:
+                    return other, resolved
+        return link, found
+
+    def _other_readings(self, link: Target) -> Iterable[str]:
+        if "?" in link.text and link.kind in URL_KINDS:
+            yield link.text.partition("?")[0] or link.source.rpartition("/")[2]
+        for symlink, real in self.layout.linked.items():
+            for path in (inside(link.folder, link.text), inside("", link.text)):
+                if path.startswith(f"{symlink}/"):
+                    up = "../" * len(link.folder.split("/")) if link.folder else "./"
+                    yield up + real + path.removeprefix(symlink)
+
+    def _is_generated(self, link: Target, dialect: Dialect) -> bool:
+        """Tell whether git ignores the missing file: a build makes it, or it is private."""
+        is_path = link.kind in URL_KINDS or "/" in link.text
+        if not (dialect.follows_git and is_path) or self._git.ignores(link.folder, is_folder=True):
+            return False
+        is_nearby = link.text.startswith(".") or (link.kind in URL_KINDS and link.text[0] != "/")
+        path = inside(link.folder if is_nearby else dialect.root, link.text)
+        if link.kind == "wikilink" and "." not in path.rpartition("/")[2]:
+            path += NOTE_EXTENSION
+        may_be_folder = "." not in path.rpartition("/")[2]
+        return self._git.ignores(path, may_be_folder)
+
+    def _load_pages(self, dialect: Dialect) -> dict[str, str]:
+        sql = "select path from file where kind != 'folder' and path > ? and path < ?"
+        bounds = (f"{dialect.root}/", f"{dialect.root}0") if dialect.root else ("", "\U0010ffff")
+        new = (path for paths in self._new_files.values() for path in paths)
+        paths = [*self._index.column(sql, *bounds), *(p for p in new if is_under(p, dialect.root))]
+        sql = "select path, key, value from declaration join file on id = file_id order by id, seq"
+        declared = grouped((path, (key, value)) for path, key, value in self._index.execute(sql))
+        # A name goes to the file for which it ranks highest, then to the shortest path.
+        names = (
+            (rank, len(path), path, name)
+            for path in paths
+            if self.layout.of(path) is dialect
+            for rank, name in enumerate(dialect.page_names(path, grouped(declared.get(path, ()))))
+        )
+        return {name: path for *_, path, name in sorted(names, reverse=True)}
+
+    def _load_declared(self, path: str) -> dict[str, list[str]]:
+        sql = "select key, value from declaration join file on id = file_id where path = ?"
+        return grouped(self._index.execute(f"{sql} order by seq", path))
