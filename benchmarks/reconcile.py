@@ -81,7 +81,7 @@ def read_pairs(file: Path) -> list[tuple[str, str, str]]:
 
 
 def outcome(matcher: Matcher, a: str, b: str) -> str:
-    verdict = matcher.relate([matcher.wording([(text, "")]) for text in (a, b)], 2).get((0, 1))
+    verdict = matcher.relate([matcher.wording([text]) for text in (a, b)], 2).get((0, 1))
     return OUTCOMES[verdict.relation] if verdict else "apart"
 
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from wikidb.query.show import NoteDetails
     from wikidb.query.sql import Limits
     from wikidb.query.stored import Query
-    from wikidb.reconcile import Options, Record, Result, Source
+    from wikidb.reconcile import Audit, Options, Record, Result, Source
     from wikidb.refactor.plan import Plan, PlannedChange
 
 Answer = TypeVar("Answer")
@@ -281,6 +281,22 @@ class Vault:
         return self._change(
             lambda index: plan_rename_field(index, old, new), apply, f"rename field {old}"
         )
+
+    def audit_rules(self, options: "Options | None" = None) -> "Audit":
+        """Find the repeats and conflicts that the house rules already hold."""
+        from wikidb.reconcile.run import audit
+
+        return self._use(lambda index: audit(index, options))
+
+    def questions(
+        self, sources: "Sequence[Source | str | Path] | None", options: "Options | None" = None
+    ) -> dict[str, Any]:
+        """Return the request for a judge: on proposals, or for None on the house rules."""
+        from wikidb.reconcile.run import questions
+        from wikidb.reconcile.sources import read_sources
+
+        texts = None if sources is None else read_sources(sources, self.settings().encoding)
+        return self._use(lambda index: questions(index, texts, options))
 
     def undo(self, record_id: int | None = None, *, merge: bool = False) -> "Record":
         """Undo an apply, by default the last. `merge` keeps later edits to other lines."""

@@ -1,7 +1,7 @@
 learnings:
   - id: learn-1
     category: database
-    content: Store stamp timestamps in UTC
+    content: Always store timestamps in UTC
     evidence: [{type: repeated_fix, count: 3}]
   - id: learn-2
     category: tooling

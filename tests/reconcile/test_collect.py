@@ -58,7 +58,7 @@ followups:
         ("in.json", '["One rule", "Two rules",]'),
         ("in.json", '```\n["One rule", "Two rules"]\n```\n'),
         ("in.md", "- One\n  rule\n- Two rules\n"),
-        ("in.md", "---\ntags: [x]\n---\n# Ideas\n\nSome prose.\n\n* One rule\n* Two rules\n"),
+        ("in.md", "---\ntags: [x]\n---\n# Ideas\n\nHere are some:\n\n* One rule\n* Two rules\n"),
         ("in.md", '1. One rule\n\n```json\n{"a": ["Two rules"]}\n```\n'),
         ("stdin", "Here it is:\n\n```yaml\na: [One rule, Two rules]\n```\n"),
         ("stdin", "# from the agent\na:\n  - One rule\n  - Two rules"),
@@ -133,4 +133,4 @@ BOMB = "a: &a [x, x]\n" + "".join(
 )
 def test_bad_input_names_its_file_and_its_fault(name, text, says):
     with pytest.raises(WikidbError, match=f"{name}.*{says}"):
-        items(text, name)
+        items(text, name, warn=print)

@@ -116,12 +116,12 @@ def test_a_bad_target_is_refused(desk, file):
 
 
 def test_only_an_update_swaps_a_line_for_a_more_specific_one(desk):
-    before, longer = desk.text(), "Name test files after the Python module"
+    before, longer = desk.text(), "Name test files after the module in snake case"
     result = desk.apply(update(longer))
     assert (result["exit"], desk.text()) == (0, before)
     assert "action: update" in result["needs_review"][0]["reasoning"]
     desk.apply(update(longer, action="replace", section="Rules"))
-    assert desk.text() == before.replace("the module", "the Python module")
+    assert desk.text() == before.replace("the module", "the module in snake case")
 
 
 def test_an_update_that_contradicts_needs_allow_delete(desk):

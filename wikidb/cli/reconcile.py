@@ -1,19 +1,28 @@
 """`reconcile`: merging proposals."""
 
+import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from wikidb.cli import common
-from wikidb.cli.streams import results, say
+from wikidb.cli.streams import print_result, results, say
 from wikidb.formats.json import to_json
-from wikidb.formats.screen import write_patch
+from wikidb.formats.reconcile import issue_lines, write_audit, write_result
+from wikidb.formats.screen import painter, write_patch
 from wikidb.formats.yaml import to_yaml
-from wikidb.reconcile import Options, Result
+from wikidb.model import WikidbError
+from wikidb.reconcile import Options, Result, Source, read_sources
+from wikidb.reconcile.issues import Issue, choice_for, read_decisions
+from wikidb.reconcile.judge import DEFAULT_TIMEOUT
 from wikidb.reconcile.similarity.verdict import DEFAULT_THRESHOLD
-from wikidb.text import counted
+from wikidb.reconcile.sources import read_source
+from wikidb.text import counted, require_choice
+from wikidb.vault import Vault
 
+_FORMATS = ("terminal", "yaml", "json", "diff")
 _MOST_IDS = 5
 
 
@@ -21,9 +30,9 @@ _MOST_IDS = 5
 def reconcile(
     options: common.VaultOptions,
     files: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="FILE...", help="Proposals as YAML, JSON or Markdown; - for stdin."),
-    ],
+    ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Write the change.")] = False,
     allow_delete: Annotated[
         bool, typer.Option("--allow-delete", help="Let updates and decisions remove written text.")
@@ -32,6 +41,35 @@ def reconcile(
         Path | None,
         typer.Option(metavar="FILE", help="A map of ids to first, second, both or neither."),
     ] = None,
+    interactive: Annotated[
+        bool, typer.Option("--interactive", "-i", help="Ask about each open pair.")
+    ] = False,
+    unsure: Annotated[
+        str | None,
+        typer.Option(
+            metavar="keep|hold", help="Write the items of an unsure pair, or withhold them."
+        ),
+    ] = None,
+    judge: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND",
+            envvar="WIKIDB_JUDGE",
+            help="An LLM client, to judge what rules mean.",
+        ),
+    ] = None,
+    judge_timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long the judge may take for one request.")
+    ] = DEFAULT_TIMEOUT,
+    questions: Annotated[
+        bool, typer.Option("--questions", help="Only print what a judge would be asked.")
+    ] = False,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The answer to --questions; - for stdin.")
+    ] = None,
+    audit: Annotated[
+        bool, typer.Option("--audit", help="List the repeats and conflicts in the rule files.")
+    ] = False,
     threshold: Annotated[
         float, typer.Option(metavar="0..1", help="The least similarity of two items that merge.")
     ] = DEFAULT_THRESHOLD,
@@ -41,25 +79,132 @@ def reconcile(
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Another entailment model, or its folder.")
     ] = None,
-    output: Annotated[str, common.format_option("yaml", "json", "diff")] = "yaml",
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="NAME",
+            autocompletion=lambda: _FORMATS,
+            help="terminal, yaml, json, diff. By default terminal, and yaml for a pipe.",
+        ),
+    ] = None,
 ) -> None:
     """Merge proposed rules and tasks into one change, with a reason for each.
 
     Without --apply nothing is written. Exit status 1: an item waits for a decision, or a
-    verification failed.
+    verification failed, or --audit found something.
     """
-    settings = Options(apply, allow_delete, threshold, decisions, semantic, model)
+    default = "terminal" if sys.stdout.isatty() or interactive else "yaml"
+    output = require_choice("--format", output or default, _FORMATS)
+    answers = "-" if str(verdicts) == "-" else verdicts
+    settings = Options(
+        apply,
+        allow_delete,
+        threshold,
+        decisions,
+        semantic,
+        model,
+        judge,
+        answers,
+        unsure,
+        judge_timeout,
+    )
+    files = files or []
+    if audit and (files or apply or interactive or decisions or output == "diff"):
+        raise WikidbError("--audit only lists what is written. Give it no proposals and no change.")
+    if questions and (apply or interactive or verdicts):
+        raise WikidbError("--questions only prints them. Run again with --verdicts to go on.")
+    if ("-" in files) + (answers == "-") + interactive > 1:
+        raise WikidbError(
+            "Only one of the proposals, the verdicts and --interactive can read stdin. Name a file."
+        )
     with options.open() as vault:
-        result = vault.reconcile(files, settings)
+        if questions:
+            print_result(to_json(vault.questions(None if audit else files, settings)))
+            return
+        if audit:
+            raise typer.Exit(_audit(vault, settings, output))
+        sources = read_sources(files, vault.settings().encoding)
+        if interactive:
+            settings = _ask(vault, sources, settings)
+        result = vault.reconcile(sources, settings)
     with results() as out:
         if output == "diff":
             write_patch(result.patch, out)
+        elif output == "terminal":
+            write_result(result, out)
         else:
-            data = result.as_json()
-            out.write(to_json(data) + "\n" if output == "json" else to_yaml(data))
+            out.write(_as_text(result.as_json(), output))
     for line in _summary(result, apply):
         say(line)
     raise typer.Exit(result.exit_status)
+
+
+def _audit(vault: Vault, settings: Options, output: str) -> int:
+    found = vault.audit_rules(settings)
+    with results() as out:
+        if output == "terminal":
+            write_audit(found, out)
+        else:
+            out.write(_as_text(found.as_json(), output))
+    if not found.files:
+        say("There is no CLAUDE.md, AGENTS.md or other rule file here.")
+    return found.exit_status
+
+
+def _as_text(data: dict[str, Any], output: str) -> str:
+    return to_json(data) + "\n" if output == "json" else to_yaml(data)
+
+
+def _ask(vault: Vault, sources: list[Source], settings: Options) -> Options:
+    """Ask about each open issue, and return the options with the decisions that were made."""
+    choices: dict[str, Any] = {}
+    if isinstance(settings.decisions, Path):
+        choices = read_decisions(read_source(settings.decisions), vault.warn)
+    preview = replace(settings, apply=False)
+    waiting = vault.reconcile(sources, replace(preview, decisions=choices)).plan.open_issues
+    skipped: set[str] = set()
+    while issue := next((each for each in waiting if each.id not in {*choices, *skipped}), None):
+        print("", *issue_lines(issue, painter(sys.stderr)), sep="\n", file=sys.stderr)
+        try:
+            choice = _read_choice(issue)
+        except EOFError:
+            break
+        if choice is None:
+            skipped.add(issue.id)
+            continue
+        # One decision can settle or raise other issues, and can be refused.
+        tried = choices | {issue.id: choice}
+        try:
+            waiting = vault.reconcile(sources, replace(preview, decisions=tried)).plan.open_issues
+            choices = tried
+        except WikidbError as error:
+            say(str(error))
+    return replace(settings, decisions=choices)
+
+
+def _read_choice(issue: Issue) -> str | dict[str, str] | None:
+    """Return a decision, or None to leave the issue open. Raises EOFError to stop asking."""
+    numbers = {str(place + 1): choice_for(place) for place in range(len(issue.sides))}
+    choices = numbers | {"b": "both", "n": "neither"}
+    while True:
+        answer = _read_line(
+            f"Keep {', '.join(numbers)}, [b]oth, [n]either; new [w]ording; [s]kip; [q]uit?"
+        ).lower()
+        if answer in ("q", "quit"):
+            raise EOFError
+        if answer in ("", "s", "skip"):
+            return None
+        if answer in ("w", "wording") and (wording := _read_line("Wording:")):
+            return {"wording": wording}
+        if answer in choices or answer in choices.values():
+            return choices.get(answer, answer)
+
+
+def _read_line(prompt: str) -> str:
+    print(f"  {prompt} ", end="", file=sys.stderr, flush=True)  # stdout holds only the result
+    return input().strip()
 
 
 def _summary(result: Result, is_apply: bool) -> list[str]:
@@ -77,5 +222,5 @@ def _summary(result: Result, is_apply: bool) -> list[str]:
         ids = ", ".join(result.undecided[:_MOST_IDS])
         more = ", …" if len(result.undecided) > _MOST_IDS else ""
         needed = counted(len(result.undecided), "decision")
-        lines.append(f"{needed} needed ({ids}{more}): see --decisions.")
+        lines.append(f"{needed} needed ({ids}{more}): see --interactive or --decisions.")
     return lines

@@ -5,6 +5,7 @@ and a range leaves out its end.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +16,10 @@ from wikidb.markdown.structure import Structure, heading_text
 from wikidb.markdown.syntax import BLOCK_ID, LINE_PREFIX, LIST_MARKER
 
 _INLINE_TAGS = ("Emphasis", "Strong", "Link", "Image")
-_KINDS = {"Heading": "heading", "List": "list", "Paragraph": "paragraph", "CodeBlock": "code"}
+_KINDS = {
+    "Heading": "heading", "List": "list", "Paragraph": "paragraph", "CodeBlock": "code",
+    "Table": "table",
+}  # fmt: skip
 _LEAD = re.compile(LINE_PREFIX)
 _CHECKBOX = re.compile(r"\[(.)\](?:[ \t]+|$)")
 _LEADS_IN = re.compile(r"[:：][*_]{0,3}$|^\*\*[^*]+\*\*$")  # a colon, or bold type as a heading
@@ -26,7 +30,7 @@ MARKER = re.compile(rf"( {{0,3}})({LIST_MARKER})([ \t]+|$)")
 
 @dataclass(slots=True)
 class Block:
-    kind: str  # heading, list, paragraph, code or other
+    kind: str  # heading, list, paragraph, code, table or other
     start: int
     end: int
     level: int = 0
@@ -36,9 +40,9 @@ class Block:
 
 @dataclass(slots=True)
 class Passage:
-    """A paragraph, a heading, or the text of a bullet without its children."""
+    """A paragraph, a heading, a table's row, or the text of a bullet without its children."""
 
-    kind: str  # bullet, paragraph or heading
+    kind: str  # bullet, paragraph, heading or row
     start: int
     end: int
     text: str
@@ -46,6 +50,9 @@ class Passage:
     suffix: str  # its block id
     status: str | None  # what its checkbox holds
     lead_in: str  # the bullet, "Text:" or heading that it stands under
+    intro: str = ""  # the last paragraph above its list or table, in its section
+    parents: tuple[str, ...] = ()  # the bullets that it stands in, the outermost first
+    cells: tuple[tuple[str, str], ...] = ()  # of a row, each after its column's header
 
 
 class Outline:
@@ -58,7 +65,9 @@ class Outline:
         self.passages: list[Passage] = []
         self.code: list[tuple[int, int]] = []
         self.body_start = min(self._body.first_line - 1, len(self.lines))
-        self._heading = ""
+        self._heading = self._intro = ""
+        self._headers: list[str] = []
+        self._cells: list[str] = []
         self._read(self._body.events())
 
     @classmethod
@@ -78,6 +87,22 @@ class Outline:
         tops = [heading for heading in self.headings if heading.level == 1]
         return tops[0] if len(tops) == 1 and tops[0] is self.headings[0] else None
 
+    def headings_above(self, line: int) -> list[Block]:
+        """Return the headings of the sections that hold a line, the outermost first."""
+        return self._heading_paths[bisect_left(self.headings, line, key=lambda h: h.start)]
+
+    def passage_from(self, line: int) -> Passage | None:
+        """Return the first passage that starts on a line or after it."""
+        place = bisect_left(self.passages, line, key=lambda passage: passage.start)
+        return self.passages[place] if place < len(self.passages) else None
+
+    @cached_property
+    def _heading_paths(self) -> list[list[Block]]:
+        paths: list[list[Block]] = [[]]
+        for heading in self.headings:
+            paths.append([*(h for h in paths[-1] if h.level < heading.level), heading])
+        return paths
+
     def _read(self, events: Any) -> None:
         open_tags: list[str] = []
         # The lead-in for the top level, then the text of each open bullet.
@@ -96,7 +121,11 @@ class Outline:
             if edge == "End":
                 if open_tags.pop() == "Item":
                     lead_ins.pop()
+                elif name in ("TableCell", "TableHead", "TableRow"):
+                    self._end_table_part(name, start, end)
                 continue
+            if edge == "Rule":
+                self._intro = ""
             self._add_block(name, detail, start, end, len(open_tags))
             if edge == "Start":
                 open_tags.append(name)
@@ -125,6 +154,19 @@ class Outline:
                 block.text = detail["Fenced"].strip().lower()
             self.blocks.append(block)
 
+    def _end_table_part(self, name: str, start: int, end: int) -> None:
+        if name == "TableCell":
+            self._cells.append(self._body.data[start:end].decode().strip().replace("\\|", "|"))
+            return
+        texts, self._cells = self._cells, []
+        if name == "TableHead":
+            self._headers = texts
+        elif not self._body.is_commented(start):
+            text = " | ".join(filter(None, texts))
+            row = Passage("row", *self._line_range(start, end), text, "", "", None, "", self._intro)
+            row.cells = tuple(zip(self._headers, texts, strict=False))
+            self.passages.append(row)
+
     def _add_passage(self, run: tuple[int, int], open_tags: list[str], lead_ins: list[str]) -> None:
         if self._body.is_commented(run[0]) or self._body.is_math_block(run[0]):
             return
@@ -133,6 +175,7 @@ class Outline:
             text = " ".join(self._body.data[run[0] : run[1]].decode().split())
             if len(open_tags) == 1:
                 lead_ins[0] = self._heading = text
+                self._intro = ""
             self.passages.append(Passage("heading", start, end, text, "", "", None, ""))
             return
         first = self.lines[start]
@@ -149,11 +192,14 @@ class Outline:
                 *(start, end, text, prefix, whole[len(text) :]),
                 status=checkbox[1] if checkbox else None,
                 lead_in=lead_ins[-2] if is_bullet else "",
+                intro=self._intro if len(lead_ins) > 1 else "",
+                parents=tuple(filter(None, lead_ins[1:])),
             )
         )
         if is_bullet:
             lead_ins[-1] = text
-        elif len(open_tags) == 1:
+        elif len(lead_ins) == 1:
+            self._intro = text
             lead_ins[0] = text if _LEADS_IN.search(text) else self._heading
 
     def _line_range(self, start: int, end: int) -> tuple[int, int]:

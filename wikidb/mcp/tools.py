@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +11,7 @@ from pydantic import Field
 
 from wikidb.checks.report import Request
 from wikidb.dialects.names import extension, is_note
-from wikidb.formats.json import json_value
+from wikidb.formats.json import json_value, to_json
 from wikidb.index.duplicates import DEFAULT_THRESHOLD, LOWEST_THRESHOLD
 from wikidb.mcp.bounds import MOST_CHARACTERS, Answer, page
 from wikidb.model import SEVERITIES, WikidbError
@@ -25,6 +25,7 @@ ONLY_PREVIEWS = (
     "`wikidb mcp --allow-write`."
 )
 _PROPOSAL_TYPES = ("yaml", "yml", "json")
+_ROOM_FOR_PAIRS = MOST_CHARACTERS - 4000  # the rest is for the instructions and warnings
 
 
 def _about(description: str) -> Any:
@@ -166,16 +167,28 @@ class Tools:
         proposals: Annotated[str | None, _about("The proposals: YAML, JSON or Markdown.")] = None,
         files: Annotated[Strings, _about("Files in the vault that hold proposals.")] = None,
         decisions: Annotated[
-            dict[str, Literal["first", "second", "both", "neither"]] | None,
+            dict[str, Literal["first", "second", "both", "neither"] | dict[Literal["wording"], str]]
+            | None,
             _about("Settles pairs by their ids in an earlier answer to the same proposals."),
         ] = None,
         allow_delete: Annotated[bool, _about("Let the change remove written text.")] = False,
         apply: Annotated[bool, _about("Write the change, if the server allows that.")] = False,
+        questions: Annotated[bool, _about("Only give the pairs for you to judge.")] = False,
+        offset: Annotated[int, Field(ge=0, description="How many of those pairs to skip.")] = 0,
+        verdicts: Annotated[
+            list[dict[str, str | None]] | None, _about("Your verdicts on all of those pairs.")
+        ] = None,
+        unsure: Annotated[
+            Literal["keep", "hold"] | None, _about("Write unsure items, or withhold them.")
+        ] = None,
+        audit: Annotated[bool, _about("List the repeats and conflicts already written.")] = False,
     ) -> Answer:
         """Merge proposed rules and tasks with each other and with what is already written.
 
         Repeats are merged and contradictions settled by authority, with a reason for each. Nothing
-        is written without `apply`. Markdown bullets will do as proposals, or YAML such as:
+        is written without `apply`. By itself it compares only words, so call it with `questions`,
+        judge the pairs, and call it again with the same proposals and your `verdicts`. Markdown
+        bullets will do as proposals, or YAML such as:
 
         updates:
           - {file: CLAUDE.md, section: "## Style", content: "Use pnpm", authority: user}
@@ -184,13 +197,31 @@ class Tools:
         """
         if apply and not self._allow_write:
             raise WikidbError(ONLY_PREVIEWS)
-        if not proposals and not files:
+        if audit and (proposals or files or apply):
+            raise WikidbError("`audit` only lists what is written. Give it no proposals.")
+        if questions and (apply or verdicts):
+            raise WikidbError("`questions` only gives them. Call again with `verdicts` to go on.")
+        if not proposals and not files and not audit:
             raise WikidbError("There is nothing to reconcile. Give `proposals` or `files`.")
-        options = Options(apply, allow_delete, decisions=decisions, semantic=self._semantic)
+        answer = None if verdicts is None else {"verdicts": verdicts}
+        options = Options(
+            apply,
+            allow_delete,
+            decisions=decisions,
+            semantic=self._semantic,
+            verdicts=answer,
+            unsure=unsure,
+        )
         with self._open() as vault:
             # Only ever as text: given a path, reconcile would read any file, or our own stdin.
             sources = _read_proposals(vault, files or [])
             sources += [Source("proposals", proposals)] if proposals else []
+            if questions:
+                return _page_of_questions(
+                    vault.questions(None if audit else sources, options), offset
+                )
+            if audit:
+                return vault.audit_rules(options).as_json()
             result = vault.reconcile(sources, options)
         return {
             "applied": result.record is not None,
@@ -219,6 +250,16 @@ def _read_proposals(vault: Vault, paths: list[str]) -> list[Source]:
             raise WikidbError(f"There is no {path} in the vault. Give its path from the root.")
         sources.append(Source(path, text))
     return sources
+
+
+def _page_of_questions(request: Answer, offset: int) -> Answer:
+    """Return as many whole pairs as fit, since a text that is cut could be misjudged."""
+    sizes = accumulate(len(to_json({"pairs": [pair]})) for pair in request["pairs"][offset:])
+    count = max(sum(size <= _ROOM_FOR_PAIRS for size in sizes), 1)
+    return {
+        "instructions": request["instructions"],
+        **page("pairs", request["pairs"], offset, count),
+    }
 
 
 def _cell(value: Any) -> Any:

@@ -1,7 +1,8 @@
 """Merging many writers' proposals into one change.
 
-Start at `run`: `sources` → `collect` → `plan` (`entries`, `groups`, `conflicts`, `merges`,
-`reviews`, `drafts`, `verify`) → `report`. `similarity` compares two rules. `edits` writes.
+Start at `run`: `sources` → `collect` → `plan` → `report`. A plan reads each rule in its `context`
+as one of the `entries`, and has `compare` relate them, by `similarity` and the `judge`. Then come
+`groups`, `conflicts`, `merges`, `reviews`, `drafts` (with `placing`) and `verify`. `edits` writes.
 """
 
 from pathlib import Path
@@ -10,10 +11,21 @@ from wikidb.edits.history import Record, read_history
 from wikidb.edits.journal import undo_apply
 from wikidb.files.source import FileSource
 from wikidb.model import Warn
+from wikidb.reconcile.audit import Audit
 from wikidb.reconcile.run import Options, Result, reconcile
 from wikidb.reconcile.sources import Source, read_sources
 
-__all__ = ["Options", "Record", "Result", "Source", "history", "read_sources", "reconcile", "undo"]
+__all__ = [
+    "Audit",
+    "Options",
+    "Record",
+    "Result",
+    "Source",
+    "history",
+    "read_sources",
+    "reconcile",
+    "undo",
+]
 
 
 def history(root: Path) -> list[Record]:

@@ -8,10 +8,15 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from wikidb.markdown.outline import Block, Outline, bullet_text, split_checkbox
+from wikidb.markdown.syntax import ITEM_PREFIX
 from wikidb.model import Warn, WikidbError
+from wikidb.reconcile import labels
+from wikidb.reconcile.context import with_lead_in
 from wikidb.reconcile.items import AUTHORITIES, Item, read_claim, read_priority, split_priority
 from wikidb.reconcile.sources import TEXT_KEYS, Line, Source, load_documents
-from wikidb.text import did_you_mean, fold, nfc
+from wikidb.text import did_you_mean, excerpt, fold, nfc
+
+Labels = tuple[str, ...]
 
 # A top key, and the source and the type of the items under it.
 _KNOWN_KEYS = {
@@ -26,6 +31,17 @@ _ACTION_SPELLINGS = dict.fromkeys(("add", "create", "insert"), "append")
 _REPORT_KEYS = ("title", "summary", "description", "note", "notes", "context", "agent", "source")
 _STATUS_KEYS = ("status", "error", "message", "result", "reason", "name", "date")
 _OTHER_KEYS = ("id", "file", "section", "action", "priority", "category", "authority", "evidence")
+# What is written under an item, and what is about the proposal and so is not.
+_DETAIL_KEYS = (
+    "details", "detail", "description", "note", "notes", "example", "examples", "applicable_to",
+    "applies_to", "scope", "paths", "when", "if", "condition", "unless", "except", "exception",
+    "exceptions", "reason", "why", "current_state", "target_state", "suggestion",
+    "suggested_approach", "related_issues", "related_files", "related", "link", "links", "url",
+)  # fmt: skip
+_UNWRITTEN_KEYS = (
+    *_OTHER_KEYS, "type", "confidence", "urgency", "frequency", "automation_type", "rationale",
+    "time_spent_estimate", "estimated_effort", "source", "agent", "subsection", "lead_ins",
+)  # fmt: skip
 _MAY_OPEN_A_BLOCK = re.compile(r"[-*+#>|`~<\d]")
 
 
@@ -50,12 +66,14 @@ class _Collector:
         self._name = ""
         self._entries = Counter[str]()  # by agent
         self._sentences: list[tuple[str, str]] = []  # each `key: sentence` of one source
+        self._reported: set[str] = set()  # the unknown keys
 
     def read(self, source: Source) -> None:
         self._name, before = source.name, len(self.items)
         for document in load_documents(source, self._warn):
             if isinstance(document, list) or _has_text(document):
-                self._read_key(PurePath(source.name).stem, document)
+                for entry in document if isinstance(document, list) else [document]:
+                    self._read_entry(PurePath(source.name).stem, entry, {})
             elif isinstance(document, dict):
                 for key, value in document.items():
                     self._read_key(key, value)
@@ -66,20 +84,37 @@ class _Collector:
                 "under a key such as `learnings:`."
             )
 
-    def _read_key(self, key: str, value: Any) -> None:
+    def _read_key(self, key: str, value: Any, agent: str = "", above: Labels = ()) -> None:
+        """Read what stands under a key. `agent` and `above` come from the keys around it."""
+        lead_in = _as_lead_in(key)
+        above = (*above, lead_in) if lead_in else above
+        agent = key if key in _KNOWN_KEYS else agent or key
         if isinstance(value, list) or _has_text(value):
             for entry in value if isinstance(value, list) else [value]:
-                self._read_entry(key, entry, {})
+                self._read_entry(agent, entry, {}, above)
         elif isinstance(value, dict):  # an agent's whole report, under its name
             for inner, entries in value.items():
+                has_items = isinstance(entries, list) and any(map(_has_text, entries))
                 if inner in _KNOWN_KEYS or isinstance(entries, dict):
-                    self._read_key(inner, entries)
-                elif isinstance(entries, list) and any(map(_has_text, entries)):
-                    self._read_key(key, entries)
-        elif key in _KNOWN_KEYS:
-            self._read_entry(key, value, {})
+                    self._read_key(inner, entries, above=above)
+                elif has_items or above or _as_lead_in(inner):
+                    self._read_key(inner, entries, agent, above)
+                elif inner not in (*_REPORT_KEYS, *_STATUS_KEYS):
+                    self._report_unread(inner, entries)
+        elif key in _KNOWN_KEYS or (above and isinstance(value, str)):
+            self._read_entry(agent, value, {}, above)
         elif isinstance(value, str) and key not in _REPORT_KEYS and len(value.split()) > 1:
             self._sentences.append((key, value))
+
+    def _report_unread(self, key: str, value: Any) -> None:
+        """Warn of the first text under an unknown key that reads like a sentence."""
+        text = _inline(value) if value else ""
+        if len(text.split()) > 1 and key not in self._reported:
+            self._reported.add(key)
+            self._warn(
+                f"{self._name}: `{key}` was left out: '{excerpt(text, width=80)}'. To have it "
+                "written, make it an item's `content` or `details`."
+            )
 
     def _read_sentences(self, are_alone: bool) -> None:
         """Read each `key: sentence` as a proposal, unless a list beside it makes it a remark."""
@@ -87,12 +122,10 @@ class _Collector:
             if are_alone and key not in (*_OTHER_KEYS, *_STATUS_KEYS):
                 self._read_entry(key, sentence, {})
             elif len(sentence.split()) > 2:
-                self._warn(
-                    f"{self._name}: `{key}` was left out. If it is a proposal, put it in a list."
-                )
+                self._report_unread(key, sentence)
         self._sentences.clear()
 
-    def _read_entry(self, key: str, entry: Any, shared: dict[str, Any]) -> None:
+    def _read_entry(self, key: str, entry: Any, shared: dict[str, Any], above: Labels = ()) -> None:
         """Read one proposal. `shared` holds the keys of its parent, if it is one of `rules`."""
         if entry is None:
             return
@@ -105,8 +138,9 @@ class _Collector:
             self._entries[agent] += 1
             shared = {"id": f"{agent}-{self._entries[agent]}", "proposal": len(self.items)}
         if not _has_text(entry):
-            if isinstance(entry, dict) and entry.keys() & _KNOWN_KEYS.keys():
-                self._read_key(key, entry)
+            keys = entry if isinstance(entry, dict) else ()
+            if any(inner in _KNOWN_KEYS or _as_lead_in(inner) for inner in keys):
+                self._read_key(key, entry, above=above)
             else:
                 self._report_no_text(key, shared["id"])
             return
@@ -114,13 +148,18 @@ class _Collector:
         fields["proposal"] = shared["proposal"]
         text_key = next(name for name in TEXT_KEYS if entry.get(name) not in (None, ""))
         text = fields.pop(text_key)
+        if isinstance(text, dict) and text_key == "rules":  # rules: {never: […], always: […]}
+            text = [{"rules": rules, "lead_ins": [inner]} for inner, rules in text.items()]
+        for inner in entry.keys() - {text_key, *_DETAIL_KEYS, *_UNWRITTEN_KEYS}:
+            if not _as_lead_in(inner) and inner not in TEXT_KEYS:
+                self._report_unread(inner, entry[inner])
         if isinstance(text, list):
             for number, rule in enumerate(text, 1):
                 inner = {name: value for name, value in fields.items() if name not in TEXT_KEYS}
                 rule = {text_key: rule} if isinstance(rule, str) and rule else rule or None
-                self._read_entry(key, rule, inner | {"id": f"{fields['id']}.{number}"})
+                self._read_entry(key, rule, inner | {"id": f"{fields['id']}.{number}"}, above)
         elif isinstance(text, str):
-            self._add(agent, _TYPE_OF_TEXT.get(text_key, default_type), text, fields)
+            self._add(agent, _TYPE_OF_TEXT.get(text_key, default_type), text, fields, above)
         else:
             raise self._error(fields, f"its `{text_key}` is not text. Put it in quotes")
 
@@ -133,11 +172,14 @@ class _Collector:
             raise WikidbError(problem)
         self._warn(f"{problem} It was left out.")
 
-    def _add(self, agent: str, default_type: str, content: str, fields: dict[str, Any]) -> None:
+    def _add(
+        self, agent: str, default_type: str, content: str, fields: dict[str, Any], above: Labels
+    ) -> None:
         section = self._text(fields, "section")
         heading = " ".join(section.lstrip("#").split()) if section else None
         pieces = _split_content(content, heading or None)
         claim = read_claim(self._authority(fields), fields.get("evidence"), fields.get("frequency"))
+        lead_ins, details = self._lead_ins(fields, above), _details(fields)
         for number, piece in enumerate(pieces, 1):
             status, text = split_checkbox(piece.text)
             if status in ("x", "X"):
@@ -147,6 +189,8 @@ class _Collector:
             text, suffix = split_priority(text) if is_task else (text, None)
             if not text:
                 continue
+            for lead_in in reversed(lead_ins):
+                text = _under(lead_in, text) if piece.is_block else with_lead_in(lead_in, text)
             item = Item(
                 origin=self._name,
                 agent=agent,
@@ -157,14 +201,24 @@ class _Collector:
                 is_block=piece.is_block and not is_task,
                 file=self._text(fields, "file"),
                 section=piece.section,
-                subsection=piece.subsection,
+                subsection=piece.subsection or self._label(fields, "subsection"),
                 action=self._action(fields),
                 category=self._label(fields, "category"),
                 priority=(self._priority(fields) or suffix) if is_task else None,
                 claim=claim,
                 proposal=fields["proposal"],
+                details=details,
+                is_doubted=read_priority(self._label(fields, "confidence") or "") == "low",
             )
             self.items.append(item)
+
+    def _lead_ins(self, fields: dict[str, Any], above: Labels) -> list[str]:
+        """Return what stands above an item: keys, lead-ins, and a type or category that forbids."""
+        kinds = (self._label(fields, key) or "" for key in ("type", "category"))
+        bans = [_as_lead_in(kind) for kind in kinds if labels.forbids(kind)]
+        own = fields.get("lead_ins")
+        texts = [text for text in own if isinstance(text, str)] if isinstance(own, list) else []
+        return [*above, *(_as_lead_in(text) or text for text in texts), *bans[:1]]
 
     def _text(self, fields: dict[str, Any], key: str) -> str | None:
         if not isinstance(fields.get(key, ""), str):
@@ -206,8 +260,50 @@ def _has_text(entry: Any) -> bool:
     return isinstance(entry, dict) and any(entry.get(key) not in (None, "") for key in TEXT_KEYS)
 
 
+def _as_lead_in(key: str) -> str:
+    """Return a key as a lead-in if it forbids or sets a condition, and otherwise ''."""
+    label = key.replace("_", " ") if " " not in key else key
+    is_phrase = " " in label.strip()  # `python` and `on-call` may be the names of agents
+    is_limiting = is_phrase and (labels.is_condition(label) or labels.is_negative(label))
+    return label[:1].upper() + label[1:] if labels.forbids(label) or is_limiting else ""
+
+
+def _under(lead_in: str, block: str) -> str:
+    is_needed = lead_in and not labels.only_introduces(lead_in)
+    return f"{lead_in.rstrip(':')}:\n\n{block}" if is_needed else block
+
+
+def _details(fields: dict[str, Any]) -> tuple[str, ...]:
+    """Return the texts to write under an item, each but `details` after the name of its key."""
+    keys = (key for key in fields if key in (*_DETAIL_KEYS, *TEXT_KEYS) or _as_lead_in(key))
+    return tuple(nfc(text) for key in keys if (text := _detail(key, fields[key])))
+
+
+def _detail(key: str, value: Any) -> str:
+    label = "" if key in ("details", "detail") else key.replace("_", " ").capitalize() + ":"
+    if isinstance(value, dict):
+        parts = filter(None, (_detail(inner, each) for inner, each in value.items()))
+        text = "\n".join("- " + part.replace("\n", "\n  ") for part in parts)
+    else:
+        text = _unwrap(_clean(_inline(value)))
+    is_block = "\n" in text or re.match(rf"{ITEM_PREFIX}|```", text)
+    return (f"{label}\n{text}" if is_block else f"{label} {text}").strip() if text else ""
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_inline(inner)}" for key, inner in value.items())
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_inline, value)))
+    return "" if value is None else str(value)
+
+
+def _clean(text: str) -> str:
+    return textwrap.dedent(text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+
+
 def _split_content(content: str, section: str | None) -> list[_Piece]:
-    text = textwrap.dedent(content.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    text = _clean(content)
     if "\n" not in text and not _MAY_OPEN_A_BLOCK.match(text):
         return [_Piece(text, False, section)] if text else []
     outline = Outline.of_fragment(text)

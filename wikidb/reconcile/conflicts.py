@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from wikidb.reconcile.entries import Entry
-from wikidb.reconcile.groups import Group, Groups, could_replace
+from wikidb.reconcile.groups import Group, Groups, could_replace, rewordable
 from wikidb.reconcile.issues import Decisions, Issue, sides_of
 from wikidb.reconcile.items import Rank, with_priority
 from wikidb.reconcile.similarity.verdict import Verdict
@@ -110,11 +110,12 @@ class Conflicts:
     def _settle_subject(self, issue_id: str, subject: list[Group]) -> Issue:
         verdict = next(iter(self._rivals[subject[0]].values()))
         issue = Issue(issue_id, sides_of(g.keeper for g in subject), "", verdict.similarity)
-        kept = self._decisions.kept(issue)
+        kept = self._decisions.kept(issue, rewordable(subject))
         if kept is None:
             issue.reasoning = f"They have {verdict.reason}."
             reasons = self._by_authority(issue, subject, self._update_among(subject))
         elif len(kept) == 1:
+            subject[kept[0]].wording = issue.wording or subject[kept[0]].wording
             reasons = self._by_authority(issue, subject, subject[kept[0]])
         else:
             reasons = []
@@ -122,7 +123,9 @@ class Conflicts:
             for group in () if kept else subject:
                 group.set_state("dropped", f"Neither side of {issue_id} was chosen.")
         issue.reasoning = " ".join(dict.fromkeys([issue.reasoning, *reasons]))
-        issue.resolution = "\n".join(g.keeper.content for g in subject if g.state == "stands")
+        issue.resolution = "\n".join(
+            with_priority(g.text, g.keeper.priority) for g in subject if g.state == "stands"
+        )
         return issue
 
     def _update_among(self, subject: list[Group]) -> Group | None:
@@ -212,7 +215,7 @@ class Conflicts:
             return issue
         if kept and len(kept) == 1:
             group.priority = entries[kept[0]].priority
-        issue.resolution = with_priority(group.keeper.text, group.priority)
+        issue.resolution = with_priority(group.text, group.priority)
         return issue
 
 

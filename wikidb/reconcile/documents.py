@@ -1,6 +1,8 @@
 """The files that are compared with and written to, read once each."""
 
 import os
+import posixpath
+import re
 from functools import cached_property
 
 from wikidb.config.settings import Settings
@@ -8,10 +10,14 @@ from wikidb.dialects.names import is_markdown, is_note
 from wikidb.edits.text import TextFile
 from wikidb.files.encoding import decode_named
 from wikidb.files.source import FileSource, Unwritable
+from wikidb.markdown.parse import parse_note
 from wikidb.model import Warn, WikidbError
 from wikidb.reconcile.items import Item
 
 _LONGEST_POINTER = 60  # words
+_DEEPEST_IMPORT = 5
+_CODE_SPAN = re.compile(r"`+[^`]*`+")
+_IMPORT = re.compile(r"(?<![^\s(*_])@([\w.~/-]*\w)")
 
 
 class Documents:
@@ -21,7 +27,13 @@ class Documents:
         self._files, self._settings, self._warn = files, settings, warn
         self.read: dict[str, TextFile] = {}
         self._by_name: dict[str, TextFile] = {}
-        self.house_rules = {self._load(name).path for name in self._house_rule_names()}
+        self.house_rules: set[str] = set()
+        own = settings.reconcile.rules_file
+        found = [*map(self._load_rules, self._house_rule_names()), self._load(own) if own else None]
+        for _ in range(_DEEPEST_IMPORT + 1):
+            new = {file.path: file for file in found if file and file.path not in self.house_rules}
+            self.house_rules.update(new)
+            found = [self._load_rules(name) for file in new.values() for name in _imports(file)]
 
     def target_of(self, item: Item) -> TextFile:
         default = self._settings.reconcile.tasks_file or "TODO.md"
@@ -38,12 +50,34 @@ class Documents:
             except Unwritable as error:
                 advice = "Name a Markdown file inside the vault."
                 raise WikidbError(f"The target {error}. {advice}") from None
-            if path not in self.read:
-                data = self._files.read(path)
-                decode_named(data or b"", path, self._settings.encoding)  # to fail with its name
-                self.read[path] = TextFile(path, data, self._settings.encoding)
-            self._by_name[name] = self.read[path]
+            self._by_name[name] = self._read(path)
         return self._by_name[name]
+
+    def _load_rules(self, name: str) -> TextFile | None:
+        """Read a file of house rules, if it is there. Cursor's are Markdown under other names."""
+        if name.startswith("~") or not self._files.contains(name):
+            self._warn(f"{name} leads outside the vault, so its rules were not compared.")
+            return None
+        if not (self._files.root / name).is_file():
+            return None
+        try:
+            path = self._files.writable_path(name)
+        except Unwritable as error:
+            self._warn(f"{error}, so its rules were not compared.")
+            return None
+        if not is_markdown(path) and not _is_cursors(path):
+            self._warn(f"{name} is not Markdown, so its rules were not compared.")
+            return None
+        return self._read(path)
+
+    def _read(self, path: str) -> TextFile:
+        if path not in self.read:
+            data = self._files.read(path)
+            text = decode_named(data or b"", path, self._settings.encoding)
+            self.read[path] = TextFile(path, data, self._settings.encoding)
+            if not is_markdown(path):
+                self.read[path].document = parse_note(text)
+        return self.read[path]
 
     @cached_property
     def _rules_file(self) -> str:
@@ -57,18 +91,28 @@ class Documents:
 
     def _house_rule_names(self) -> list[str]:
         root = self._files.root
-        names = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md"]
-        if self._files.contains(".claude/rules"):
-            folder = os.path.relpath(os.path.realpath(root / ".claude/rules"), root)
-            names += filter(is_note, self._files.walk(folder.replace(os.sep, "/")))
-        else:
-            self._warn(".claude/rules leads outside the vault, so its rules were not compared.")
-        names = [name for name in names if (root / name).is_file()]
-        for name in [name for name in names if not self._files.contains(name)]:
-            self._warn(f"{name} leads outside the vault, so its rules were not compared.")
-            names.remove(name)
-        own = self._settings.reconcile.rules_file
-        return [*names, own] if own else names
+        names = ["CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".cursorrules"]
+        for folder in (".claude/rules", ".cursor/rules"):
+            if self._files.contains(folder):
+                real = os.path.relpath(os.path.realpath(root / folder), root).replace(os.sep, "/")
+                names += [
+                    path for path in self._files.walk(real) if is_note(path) or _is_cursors(path)
+                ]
+            else:
+                self._warn(f"{folder} leads outside the vault, so its rules were not compared.")
+        return names
+
+
+def _is_cursors(path: str) -> bool:
+    return path == ".cursorrules" or path.endswith(".mdc")
+
+
+def _imports(file: TextFile) -> list[str]:
+    """Return the Markdown files that a file imports with `@path`, outside code."""
+    texts = (_CODE_SPAN.sub("", p.text) for p in file.outline.passages if "@" in p.text)
+    names = [name for text in texts for name in _IMPORT.findall(text) if is_markdown(name)]
+    folder = posixpath.dirname(file.path)
+    return [n if n[0] == "~" else posixpath.normpath(posixpath.join(folder, n)) for n in names]
 
 
 def _points_to_agents(claude: TextFile) -> bool:

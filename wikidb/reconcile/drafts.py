@@ -1,9 +1,11 @@
 """Each file as it would be after the change."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from wikidb.dialects.names import is_markdown
 from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
 from wikidb.markdown.outline import Outline
 from wikidb.model import WikidbError
@@ -11,8 +13,7 @@ from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group
 from wikidb.reconcile.items import with_priority
-from wikidb.reconcile.placing import LineEdit, Placer
-from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.placing import LineEdit, Placer, detail_bullet
 
 
 @dataclass
@@ -59,20 +60,20 @@ class Draft:
 
 
 def make_drafts(
-    groups: list[Group], documents: Documents, stale: dict[str, set[int]], matcher: Matcher
+    groups: list[Group], documents: Documents, stale: dict[str, set[int]]
 ) -> list[Draft]:
     """Draft each changed file. New items come last, to be placed among the lines that stay."""
-    swaps: dict[str, dict[Entry, str]] = defaultdict(dict)
+    swaps: dict[str, dict[Entry, list[str]]] = defaultdict(dict)
     additions: dict[str, list[Group]] = defaultdict(list)
     for group in groups:
         keeper = group.keeper
-        text = with_priority(keeper.text, group.priority)
+        text = with_priority(group.text, group.priority)
         if group.is_new and group.replaces:
-            swaps[group.replaces.path][group.replaces] = text
+            swaps[group.replaces.path][group.replaces] = [text, *group.details]
         elif group.is_new:
             additions[(group.home or keeper).path].append(group)
         elif has_new_priority(group):
-            swaps[keeper.path].setdefault(keeper, text)
+            swaps[keeper.path].setdefault(keeper, [text])
     dropped = [group.keeper for group in groups if group.is_written and group.state == "dropped"]
     drafts = []
     for path, document in sorted(documents.read.items()):
@@ -89,12 +90,14 @@ def make_drafts(
         draft.removed = {line for edit in edits for line in range(edit.start, edit.end)}
         draft.edit(sorted(edits, key=lambda edit: edit.start))
         if additions[path]:
-            placer = Placer(draft.after.outline, matcher)
+            placer = Placer(draft.after.outline)
             for group in additions[path]:
                 section = placer.add(group)
                 group.destination = f"{path}, under '{section}'" if section else path
             draft.edit(placer.edits())
         if draft.after.data != document.data:
+            if not is_markdown(path):
+                raise WikidbError(f"Only Markdown files are changed. Edit {path} by hand.")
             drafts.append(draft)
     return drafts
 
@@ -106,18 +109,23 @@ def has_new_priority(group: Group) -> bool:
     return is_open and keeper.priority is not None and keeper.priority != group.priority
 
 
-def _swap_edits(swaps: dict[Entry, str], outline: Outline) -> list[LineEdit]:
-    return [
-        LineEdit(p.start, p.end, [p.prefix + text + p.suffix], _section_at(p.start, outline))
-        for entry, text in swaps.items()
-        if (p := entry.passage)
-    ]
+def _swap_edits(swaps: dict[Entry, list[str]], outline: Outline) -> list[LineEdit]:
+    """Return the edits that put a text, with its details, in the place of each written line."""
+    edits = []
+    for entry, (text, *details) in swaps.items():
+        old = entry.passage
+        assert old is not None
+        indent = re.sub(r"[^\s>]", " ", re.sub(r"\[.\]\s*$", "", old.prefix))
+        below = [indent + line for each in details for line in detail_bullet(each).split("\n")]
+        lines = [old.prefix + text + old.suffix, *below]
+        edits.append(LineEdit(old.start, old.end, lines, _section_at(old.start, outline)))
+    return edits
 
 
 def _lines_to_remove(entry: Entry, outline: Outline) -> range:
     passage = entry.passage
     assert passage is not None
-    following = next((p for p in outline.passages if p.start >= passage.end), None)
+    following = outline.passage_from(passage.end)
     is_parent = passage.kind == "bullet" and following and following.lead_in == passage.text
     has_more = passage.kind != "block" and len(entry.wording.statements) > 1
     if passage.kind == "heading" or is_parent or has_more:

@@ -25,6 +25,7 @@ class Group:
     home: Entry | None = None  # whose file and section it goes to
     unsure: dict[str, "Group"] = field(default_factory=dict, repr=False)  # by the id of the pair
     destination: str = ""  # where it was added
+    wording: str = ""  # from the judge or a decision, in place of the keeper's
 
     @property
     def is_written(self) -> bool:
@@ -48,6 +49,19 @@ class Group:
         written = [self.written] if self.written else []
         return [*self.members, *written] if len(self.members) > 1 else [*written, *self.members]
 
+    @property
+    def text(self) -> str:
+        return self.wording or self.keeper.text
+
+    @property
+    def details(self) -> list[str]:
+        """What is written under it: the details of all its items."""
+        details = [text for member in self.members if member.item for text in member.item.details]
+        if not self.keeper.is_one_line:  # what a line that it takes in says beyond it
+            verdicts = (self.keeper.verdicts.get(member) for member in self.members)
+            details[:0] = [v.wording for v in verdicts if v and v.wording not in self.keeper.text]
+        return list(dict.fromkeys(details))
+
     def set_state(self, state: State, reason: str) -> None:
         self.state, self.reason = state, reason
 
@@ -65,6 +79,7 @@ class Groups:
         for group in self.all():
             group.members.sort(key=lambda entry: entry.order)
             self._set_priority_and_home(group)
+            _take_judges_wording(group)
 
     def of(self, entry: Entry) -> Group:
         if entry not in self._of:
@@ -81,7 +96,7 @@ class Groups:
 
     def split(self, group: Group) -> None:
         """Give each member a group of its own, in the state that they shared."""
-        members, group.refines = group.members, None
+        members, group.refines, group.wording = group.members, None, ""
         group.members = [entry for entry in members if entry is group.keeper]
         for entry in members:
             if entry is not group.keeper:
@@ -105,13 +120,22 @@ class Groups:
             group = self._of.get(other) if other.item else None
             if group and group.keeper is other and self._may_join(entry, group):
                 return group
+            is_shared = entry.path == other.path or other.path in self._house_rules
+            # It would have merged into that item, which an earlier apply has written.
+            if group and group.is_written and verdict.second_covers and is_shared:
+                return group
         # Whole new sentences are worth adding even beside a line that repeats one of the others.
+        # A swap must keep every link.
         refined = (
             other
-            for other, _ in duplicates
+            for other, verdict in duplicates
             if other.item is None
-            and all(link in entry.text for link in _LINK.findall(other.text))  # or a swap loses it
-            and (entry.may_swap or len(entry.wording.statements) == len(other.wording.statements))
+            and all(link in (verdict.wording or entry.text) for link in _LINK.findall(other.text))
+            and (
+                entry.may_swap
+                or verdict.wording
+                or len(entry.wording.statements) == len(other.wording.statements)
+            )
         )
         return Group(entry, refines=next((o for o in refined if could_replace(entry, o)), None))
 
@@ -145,13 +169,31 @@ class Groups:
         return not names_file, entry.path not in self._house_rules, not names_section, entry.order
 
 
+def _take_judges_wording(group: Group) -> None:
+    """Take the longest wording that the judge gave for the keeper and another of the group."""
+    keeper = group.keeper
+    verdicts = (keeper.verdicts.get(entry) for entry in group.entries)
+    wording = max((v.wording for v in verdicts if v), key=lambda w: (len(w), w), default="")
+    if group.is_written or wording == keeper.text or not keeper.is_one_line:
+        return
+    chosen = next((member for member in group.members if member.text == wording), None)
+    if chosen and not group.refines:
+        group.keeper = chosen
+    else:
+        group.wording = wording
+
+
+def rewordable(groups: list[Group]) -> int | None:
+    """Return the place of the first group whose text a wording can replace."""
+    return next((n for n, g in enumerate(groups) if g.keeper.item and g.keeper.is_one_line), None)
+
+
 def could_replace(entry: Entry, written: Entry) -> bool:
     """Return whether an item is of a shape to stand where a written line does."""
     is_line = written.passage is not None and written.passage.kind in ("bullet", "paragraph")
     is_alike = entry.is_under_ban == written.is_under_ban and entry.is_task == written.is_task
-    is_plain = entry.item is not None and not entry.item.is_block and "\n" not in entry.text
-    return is_line and is_alike and is_plain
+    return is_line and is_alike and entry.item is not None and entry.is_one_line
 
 
 def _rank_as_keeper(entry: Entry) -> tuple[object, ...]:
-    return entry.wording.specificity, entry.text, -entry.order
+    return not entry.is_one_line, entry.wording.specificity, entry.text, -entry.order

@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from pathlib import PurePath
+from typing import Any, Literal, NamedTuple
 
 from wikidb.model import Warn, WikidbError
 from wikidb.reconcile.entries import Entry
+from wikidb.reconcile.judge import one_line
 from wikidb.reconcile.sources import Source, load_data
 from wikidb.text import did_you_mean
 
@@ -14,22 +16,34 @@ _PLACES = ("first", "second", "third")
 _CHOICES = "first, second, both or neither"
 
 
+class Side(NamedTuple):
+    agent: str
+    content: str
+    place: str  # a file and line, or a source and id
+    context: str = ""
+
+
 @dataclass
 class Issue:
     """A merge, a conflict, or a pair for review."""
 
     id: str
-    sides: list[tuple[str, str]]  # agent and content
+    sides: list[Side]
     reasoning: str
     similarity: float = 1.0
     # `open` is listed for review; `blocking` also withholds something, and makes the exit status 1.
     status: Literal["settled", "open", "blocking"] = "settled"
     resolution: str = ""
     is_decided: bool = False  # by --decisions
+    wording: str = ""  # that the decision gives, in place of every side
 
 
-def sides_of(entries: Iterable[Entry]) -> list[tuple[str, str]]:
-    return [(entry.agent, entry.content) for entry in entries]
+def sides_of(entries: Iterable[Entry]) -> list[Side]:
+    return [Side(e.agent, e.content, source_of(e), str(e.context)) for e in entries]
+
+
+def source_of(entry: Entry) -> str:
+    return f"{PurePath(entry.item.origin).name}, {entry.item.id}" if entry.item else entry.place
 
 
 def choice_for(place: int) -> str:
@@ -43,16 +57,34 @@ def review_id(*texts: str) -> str:
 
 class Decisions:
     def __init__(self, choices: Mapping[str, Any]) -> None:
-        self._choices = {str(key): str(value).strip().lower() for key, value in choices.items()}
+        self._choices = {
+            str(key): str(value).strip().lower()
+            for key, value in choices.items()
+            if not isinstance(value, Mapping)
+        }
+        self._wordings = {
+            str(key): _wording(str(key), value)
+            for key, value in choices.items()
+            if isinstance(value, Mapping)
+        }
         self._offered: set[str] = set()
         for issue_id, choice in self._choices.items():
             is_number = choice.isdecimal() and len(choice) < 6
             if choice not in (*_PLACES, "both", "neither") and not is_number:
                 raise WikidbError(f"The decision on {issue_id} is '{choice}'. Use {_CHOICES}.")
 
-    def kept(self, issue: Issue) -> list[int] | None:
-        """Return the places of the sides to keep, or None if there is no decision on the issue."""
+    def kept(self, issue: Issue, reworded: int | None = None) -> list[int] | None:
+        """Return the places of the sides to keep, or None if there is no decision on the issue.
+
+        `reworded` is the place of the side that is kept to carry a wording, if one can.
+        """
         self._offered.add(issue.id)
+        if wording := self._wordings.get(issue.id):
+            if reworded is None:
+                raise WikidbError(f"{issue.id} cannot take a wording. Use {_CHOICES}.")
+            issue.status, issue.is_decided, issue.wording = "settled", True, wording
+            issue.reasoning = "Decided: a new wording."
+            return [reworded]
         choice = self._choices.get(issue.id)
         if choice is None:
             return None
@@ -69,10 +101,19 @@ class Decisions:
 
     def unknown_id_message(self) -> str | None:
         """Return an error message if a decision names an id that no issue has."""
-        for issue_id in self._choices.keys() - self._offered:
+        for issue_id in sorted({*self._choices, *self._wordings} - self._offered):
             hint = did_you_mean(issue_id, sorted(self._offered)) or " Take the ids from a preview."
             return f"The decisions name '{issue_id}', which this input does not give.{hint}"
         return None
+
+
+def _wording(issue_id: str, decision: Mapping[str, Any]) -> str:
+    text = decision.get("wording")
+    if not isinstance(text, str) or not one_line(text):
+        raise WikidbError(
+            f"The decision on {issue_id} has no wording. Write `{{wording: TEXT}}`, or {_CHOICES}."
+        )
+    return one_line(text)
 
 
 def read_decisions(source: Source, warn: Warn) -> dict[str, Any]:

@@ -53,6 +53,8 @@ class Item:
     priority: str | None = None
     claim: Claim = Claim()  # noqa: RUF009  # immutable
     proposal: int = 0  # the items of one list share it
+    details: tuple[str, ...] = ()  # Markdown, written under it
+    is_doubted: bool = False  # its writer's confidence is low
 
 
 def read_priority(value: str) -> str | None:

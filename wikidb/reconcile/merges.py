@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.groups import Group, Groups, could_replace
 from wikidb.reconcile.issues import Decisions, Issue, choice_for, sides_of
+from wikidb.reconcile.similarity.verdict import EXACT
 
 
 @dataclass
@@ -61,7 +62,7 @@ def join_overlapping_lists(groups: Groups, merges: list[Merge]) -> None:
         lists = sorted({lead(item.proposal) for item in items if sizes[item.proposal] > 1})
         for other in () if merge.is_undone else lists[1:]:
             first, second = first_of[lists[0]], first_of[other]
-            if (first.path, first.is_under_ban) == (second.path, second.is_under_ban):
+            if _may_share_a_section(first, second):
                 leader[other] = lists[0]
                 merge.issue.reasoning += " Their lists overlap, so they become one list."
     for group in groups.all():
@@ -71,18 +72,25 @@ def join_overlapping_lists(groups: Groups, merges: list[Merge]) -> None:
             group.home = first if first.path == home.path else home
 
 
+def _may_share_a_section(a: Entry, b: Entry) -> bool:
+    is_alike = (a.path, a.is_under_ban, a.scope.limits) == (b.path, b.is_under_ban, b.scope.limits)
+    return is_alike and a.scope.shares_section_with(b.scope)
+
+
 def _explain(group: Group) -> tuple[str, float]:
     keeper = group.keeper
     verdicts = [keeper.verdicts[entry] for entry in group.entries if entry in keeper.verdicts]
-    least = min(verdicts, key=lambda v: (v.similarity, v.relation == "exact"))
+    least = min(verdicts, key=lambda v: (v.similarity, v.relation == "exact"), default=EXACT)
     reasoning = "They are the same text."
     if least.relation != "exact":
-        reasoning = f"They are alike ({least.similarity:.2f}): {least.reason}."
+        reasoning = f"They are alike: {least.reason}."
     if group.is_written:
         state = "done" if keeper.is_done else "written"
         reasoning += f" It is already {state} in {keeper.place}."
-    elif least.relation != "exact":
-        reasoning += f" The wording of {keeper.label} is the most specific."
+    elif group.wording:
+        reasoning += f" The judge's wording is '{group.wording}'."
+    elif least.relation != "exact" and keeper.is_one_line:
+        reasoning += f" The wording of {keeper.label} stands."
     return reasoning, least.similarity
 
 
@@ -104,7 +112,8 @@ def _withhold(merge: Merge, place: str) -> None:
 
 def _follow_decision(merge: Merge, groups: Groups, decisions: Decisions) -> bool:
     group, issue = merge.group, merge.issue
-    kept = decisions.kept(issue)
+    lines = (n for n, entry in enumerate(merge.entries) if entry.item and entry.is_one_line)
+    kept = decisions.kept(issue, next(lines, None))
     if kept is None:
         return False
     written = merge.written
@@ -120,6 +129,7 @@ def _follow_decision(merge: Merge, groups: Groups, decisions: Decisions) -> bool
             each.set_state("dropped", f"Neither side of {issue.id} was chosen.")
     else:
         group.keeper, group.refines = merge.entries[kept[0]], None
+        group.wording = issue.wording
         if written and group.keeper is not written:
             _take_place_of(written, group, groups, issue)
     return True
@@ -127,10 +137,10 @@ def _follow_decision(merge: Merge, groups: Groups, decisions: Decisions) -> bool
 
 def _take_place_of(written: Entry, group: Group, groups: Groups, issue: Issue) -> None:
     verdict = group.keeper.verdicts.get(written)
-    if group.keeper.text == written.text:
+    if group.text == written.text:
         group.keeper = written
         return
     if could_replace(group.keeper, written):
         group.replaces = written
-    if not (group.replaces and verdict and verdict.first_covers):
+    if not (group.replaces and verdict and verdict.first_covers) or group.wording:
         groups.detach(written).set_state("dropped", f"It was not chosen in {issue.id}.")

@@ -6,19 +6,26 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from wikidb.dialects.anchors import heading_key
-from wikidb.markdown.outline import Block, Outline, next_items
+from wikidb.markdown.outline import MARKER, Block, Outline, next_items
+from wikidb.reconcile import labels
+from wikidb.reconcile.context import lead_in_of
 from wikidb.reconcile.groups import Group
 from wikidb.reconcile.items import with_priority
-from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.sections import (
+    find_section,
+    general_section,
+    new_section_name,
+    own_blocks,
+    own_end,
+    section_end,
+    section_for_category,
+    section_key,
+)
 
-# In order of preference.
-_GENERAL_HEADINGS = {
-    False: ("rules", "house rules", "conventions", "guidelines", "general", "규칙", "컨벤션"),
-    True: ("tasks", "todo", "to do", "to-do", "open", "inbox", "backlog", "할 일", "할일"),
-}
 _DEEPEST_HEADING = 6
 _BULLET = re.compile(r"^([ \t>]*)[-*+](?=\s)")
+_NUMBERED = re.compile(r"(\d{1,3})([.)] )")
+_KEY_AND_VALUE = re.compile(r"([^:]{1,40}): (.+)")
 # A list before one of these is folded away, or belongs to a tool that will regenerate it.
 _CLOSING = re.compile(r"</\w|<!--.*(?:\bend\b|stop\b)|<!--\s*/", re.IGNORECASE)
 
@@ -40,6 +47,7 @@ class _Section:
     level: int
     heading: Block | None
     bullets: list[str] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
     blocks: list[str] = field(default_factory=list)
     new_subsections: dict[str, "_Section"] = field(default_factory=dict)
 
@@ -52,29 +60,38 @@ class _Chunk(NamedTuple):
 
 
 class Placer:
-    def __init__(self, outline: Outline, matcher: Matcher) -> None:
-        self._outline, self._matcher = outline, matcher
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
         markers = Counter(bullet_markers(outline).values())
         self._marker = max(markers, key=markers.__getitem__, default="-")
         self._whole = _Section(None, _section_level(outline) - 1, None)
         self._written: dict[int, _Section] = {}  # by the heading's line
-        self._defaults = {is_task: _default_section(outline, is_task) for is_task in (False, True)}
+        self._general = cache(self._general_section)
 
     def add(self, group: Group) -> str | None:
         """Add a group, and return the name of its section."""
         item, home = group.keeper.item, (group.home or group.keeper).item
         assert item is not None
         assert home is not None
-        text, heading = _without_heading(item.text) if item.is_block else (item.text, None)
-        name = home.section or (None if heading else self._section_for(home.category, item.is_task))
+        text, heading = _without_heading(item.text) if item.is_block else (group.text, None)
         section = self._whole
-        for step in filter(None, (name, home.subsection, heading)):
+        if home.section:
+            section = self._under(section, home.section)
+        elif not heading:
+            found = section_for_category(self._outline, home.category) if home.category else None
+            section = self._existing(found) if found else self._general(item.is_task)
+        name = section.name
+        for step in filter(None, (home.subsection, heading)):
             section = self._under(section, step)
-        if not item.is_block:
+        row = None if item.is_task else self._as_row(section, text, group.details)
+        if row:
+            section.rows.append(row)
+        elif not item.is_block:
             checkbox = "[ ] " if item.is_task else ""
-            section.bullets.append(checkbox + with_priority(text, group.priority))
-        elif text:
-            section.blocks.append(text)
+            text = checkbox + with_priority(text, group.priority)
+            section.bullets.append("\n".join([text, *map(detail_bullet, group.details)]))
+        else:
+            section.blocks += filter(None, [text, *group.details])
         return name or heading
 
     def edits(self) -> list[LineEdit]:
@@ -93,25 +110,85 @@ class Placer:
                 edits[-1].lines.append("")
         return edits
 
-    def _section_for(self, name: str | None, is_task: bool) -> str | None:
-        if name and find_section(self._outline, name) and not self._matcher.is_ban(name):
-            return name
-        return self._defaults[is_task]
+    def _general_section(self, is_task: bool) -> _Section:
+        outline = self._outline
+        has_sections = any(
+            h is not outline.title or labels.forbids(h.text) for h in outline.headings
+        )
+        if not has_sections:
+            return self._whole
+        heading = general_section(outline, is_task)
+        return (
+            self._existing(heading)
+            if heading
+            else self._new(self._whole, new_section_name(outline, is_task))
+        )
 
     def _under(self, parent: _Section, name: str) -> _Section:
         is_written = parent.heading is not None or parent is self._whole
         heading = find_section(self._outline, name, parent.heading) if is_written else None
-        if heading:
-            found = _Section(heading.text, heading.level, heading)
-            return self._written.setdefault(heading.start, found)
-        new = _Section(name, parent.level + 1, None)
-        return parent.new_subsections.setdefault(_section_key(name), new)
+        return self._existing(heading) if heading else self._new(parent, name)
+
+    def _existing(self, heading: Block) -> _Section:
+        return self._written.setdefault(
+            heading.start, _Section(heading.text, heading.level, heading)
+        )
+
+    def _new(self, parent: _Section, name: str) -> _Section:
+        """Return a new section. Among numbered ones, it takes the next number."""
+        key = section_key(name)
+        if key not in parent.new_subsections:
+            tops = [h.text for h in self._outline.headings if h.level == parent.level + 1]
+            numbers = [found for text in tops if (found := _NUMBERED.match(text))]
+            is_numbered = parent is self._whole and len(tops) == len(numbers) > 1
+            if is_numbered and not _NUMBERED.match(name):
+                name = (
+                    f"{int(numbers[-1][1]) + len(parent.new_subsections) + 1}{numbers[-1][2]}{name}"
+                )
+            parent.new_subsections[key] = _Section(name, parent.level + 1, None)
+        return parent.new_subsections[key]
+
+    def _table_of(self, section: _Section) -> Block | None:
+        """Return the table of a section that keeps its rules in one, and not in a list."""
+        is_written = section.heading or section is self._whole
+        blocks = own_blocks(self._outline, section.heading) if is_written else []
+        tables = [block for block in blocks if block.kind == "table" and not self._is_scoped(block)]
+        return tables[-1] if tables and not any(block.bullets for block in blocks) else None
+
+    def _as_row(self, section: _Section, text: str, details: list[str]) -> str | None:
+        """Return an item as a row of the section's table, if its columns can hold the item."""
+        table = self._table_of(section)
+        if not table or any("\n" in part for part in (text, *details)):
+            return None
+        headers = _cells(self._outline.lines[table.start])
+        cells = [""] * len(headers)
+        column = next((n for n, header in enumerate(headers) if labels.names_rules(header)), None)
+        if text.startswith("|") and len(_cells(text)) == len(headers):
+            cells = _cells(text)
+        elif any(labels.forbids(header) for header in headers):
+            return None
+        elif column is not None:
+            cells[column] = text
+        elif len(headers) > 1 and (setting := _KEY_AND_VALUE.fullmatch(text)):
+            cells[:2] = setting.groups()
+        else:
+            return None
+        cells[-1] = " — ".join(filter(None, [cells[-1], *details]))
+        return "| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in cells) + " |"
+
+    def _is_scoped(self, block: Block) -> bool:
+        """Return whether a list or table stands under a lead-in, such as "Never:", of its own."""
+        passage = self._outline.passage_from(block.start)
+        lead_in = lead_in_of(passage.intro) if passage else ""
+        return bool(lead_in) and not labels.only_introduces(lead_in)
 
     def _chunks(self, section: _Section) -> list[tuple[int, _Chunk]]:
         outline, heading, name = self._outline, section.heading, section.name
         depth = 2 * section.level  # doubled, to fit its bullets above and subsections below
-        end = self._after_text(_own_end(outline, heading))
+        end = self._after_text(own_end(outline, heading))
         found = []
+        if section.rows and (table := self._table_of(section)):
+            found.append((table.end, _Chunk(section.rows, name, depth + 2, joins_list=True)))
         if section.bullets:
             line, joined = self._place_for_bullets(heading, end)
             lines = _bullet_lines(section.bullets, self._marker, outline, joined)
@@ -119,27 +196,33 @@ class Placer:
         for text in section.blocks:
             lines = _block_lines(text, self._marker, section.level + 1)
             found.append((end, _Chunk(lines, name, depth)))
-        end = self._after_text(_section_end(outline, heading) if heading else len(outline.lines))
+        end = self._after_text(section_end(outline, heading) if heading else len(outline.lines))
         for new in section.new_subsections.values():
             found.append((end, _Chunk(self._new_section(new), name or new.name, depth - 1)))
         return found
 
     def _place_for_bullets(self, heading: Block | None, end: int) -> tuple[int, Block | None]:
         outline = self._outline
-        joined = _last_list(outline, heading)
         blocks = own_blocks(outline, heading)
-        if joined:
-            lead_in = next((p.lead_in for p in outline.passages if p.start == joined.start), "")
-        else:
-            lead_in = outline.lines[blocks[-1].start] if blocks else ""
-        is_scoped = self._matcher.is_ban(lead_in) or (joined and self._matcher.narrows(lead_in))
-        if is_scoped and all(lead_in != each.text for each in (heading, outline.title) if each):
-            # In a list under "Never:" or "On Windows:", a rule would change its meaning.
-            above = heading or outline.title
-            return (above.end if above else outline.body_start), None
+        lists = [block for block in blocks if block.bullets]
+        joined = next((block for block in reversed(lists) if not self._is_scoped(block)), None)
         if joined and not any(_CLOSING.match(line) for line in outline.lines[joined.end : end]):
             return joined.bullets[-1][1], joined
-        is_ruled_off = set(lead_in.strip()) in ({"-"}, {"*"})
+        paragraphs = [block for block in blocks if block.kind == "paragraph"]
+        last = (
+            " ".join(outline.lines[paragraphs[-1].start : paragraphs[-1].end]) if paragraphs else ""
+        )
+        lead_in = lead_in_of(last)
+        is_open = lists or (paragraphs and paragraphs[-1] is blocks[-1]) or labels.forbids(lead_in)
+        if (
+            lead_in
+            and not labels.only_introduces(lead_in)
+            and (is_open or labels.is_condition(lead_in))
+        ):
+            # Under "Never:" or "On Windows:", a rule would change its meaning.
+            above = heading or outline.title
+            return (above.end if above else outline.body_start), None
+        is_ruled_off = blocks and set(outline.lines[blocks[-1].start].strip()) in ({"-"}, {"*"})
         return (self._after_text(blocks[-1].start) if is_ruled_off else end), None
 
     def _new_section(self, section: _Section) -> list[str]:
@@ -156,17 +239,9 @@ class Placer:
         return line
 
 
-def find_section(outline: Outline, name: str, within: Block | None = None) -> Block | None:
-    """Return the first heading of that name; the title only if no section has it."""
-    start, end = (within.end, _section_end(outline, within)) if within else (0, len(outline.lines))
-    named = (h for h in outline.headings if _section_key(h.text) == _section_key(name))
-    found = [heading for heading in named if start <= heading.start < end]
-    return min(found, key=lambda heading: heading is outline.title, default=None)
-
-
-def own_blocks(outline: Outline, heading: Block | None) -> list[Block]:
-    start, end = heading.end if heading else 0, _own_end(outline, heading)
-    return [b for b in outline.blocks if start <= b.start < end and b.kind != "heading"]
+def detail_bullet(text: str) -> str:
+    """Return a detail as a bullet, unless it is a list already."""
+    return text if MARKER.match(text) else "- " + text.replace("\n", "\n  ")
 
 
 def bullet_markers(outline: Outline) -> dict[int, str]:
@@ -175,45 +250,15 @@ def bullet_markers(outline: Outline) -> dict[int, str]:
     return {n: marker for n in starts if (marker := outline.lines[n].lstrip()[0]) in "-*+"}
 
 
-@cache
-def _section_key(name: str) -> str:
-    """Return the form in which sections' names are compared."""
-    return heading_key(name) or name
-
-
-def _default_section(outline: Outline, is_task: bool) -> str | None:
-    """Return the section for items that name none; None if the document has no sections."""
-    if all(heading is outline.title for heading in outline.headings):
-        return None
-    for name in _GENERAL_HEADINGS[is_task]:
-        heading = find_section(outline, name)
-        # A title such as "TODO" will do if the items stand right under it.
-        if heading and (heading is not outline.title or _last_list(outline, heading)):
-            return heading.text
-    title = outline.title
-    if title and _last_list(outline, title):
-        return title.text
-    return "Tasks" if is_task else "Rules"
-
-
 def _section_level(outline: Outline) -> int:
     return min((h.level for h in outline.headings if h is not outline.title), default=2)
 
 
-def _section_end(outline: Outline, heading: Block) -> int:
-    """Return the line where a section ends, subsections included."""
-    later = (h for h in outline.headings if h.start > heading.start and h.level <= heading.level)
-    return next((h.start for h in later), len(outline.lines))
-
-
-def _own_end(outline: Outline, heading: Block | None) -> int:
-    """Return the line of the next heading. None stands for the whole document."""
-    later = (h.start for h in outline.headings if heading and h.start > heading.start)
-    return next(later, len(outline.lines))
-
-
-def _last_list(outline: Outline, heading: Block | None) -> Block | None:
-    return next((b for b in reversed(own_blocks(outline, heading)) if b.bullets), None)
+def _cells(row: str) -> list[str]:
+    return [
+        cell.strip()
+        for cell in re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|"))
+    ]
 
 
 def _bullet_lines(

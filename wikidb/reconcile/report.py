@@ -3,7 +3,7 @@
 from typing import Any
 
 from wikidb.reconcile.drafts import has_new_priority
-from wikidb.reconcile.entries import Entry
+from wikidb.reconcile.entries import Entry, bare_lines
 from wikidb.reconcile.issues import Issue
 from wikidb.reconcile.items import with_priority
 from wikidb.reconcile.merges import Merge
@@ -13,8 +13,7 @@ from wikidb.reconcile.plan import Plan
 def report(plan: Plan) -> dict[str, Any]:
     merged = [merge for merge in plan.merges if not merge.is_undone]
     resolved = [issue for issue in plan.conflicts if issue.status == "settled"]
-    issues = [*plan.conflicts, *(merge.issue for merge in plan.merges), *plan.reviews]
-    listed = [issue for issue in issues if issue.status != "settled"]
+    listed = plan.open_issues
     merge_ids = {entry: merge.issue.id for merge in merged for entry in merge.entries}
     listed_ids = {issue.id for issue in listed}
     return {
@@ -54,7 +53,7 @@ def report(plan: Plan) -> dict[str, Any]:
 
 
 def _sides(issue: Issue) -> list[dict[str, str]]:
-    return [{"agent": agent, "content": content} for agent, content in issue.sides]
+    return [{"agent": side.agent, "content": side.content} for side in issue.sides]
 
 
 def _source(entry: Entry) -> dict[str, str]:
@@ -65,13 +64,13 @@ def _source(entry: Entry) -> dict[str, str]:
 def _merged_item(merge: Merge) -> dict[str, Any]:
     group = merge.group
     items = [entry.item for entry in (group.keeper, *merge.entries) if entry.item]
-    stands = merge.written if merge.written and merge.issue.status == "open" else group.keeper
+    stands = merge.written.text if merge.written and merge.issue.status == "open" else group.text
     return {
         "id": merge.issue.id,
         "original_sources": [_source(entry) for entry in merge.entries],
         "merged_content": {
             "type": items[0].type,
-            "content": with_priority(stands.text, group.priority),
+            "content": with_priority(stands, group.priority),
             "category": next((item.category for item in items if item.category), None),
         },
         "reasoning": merge.issue.reasoning,
@@ -100,4 +99,19 @@ def _outcome(entry: Entry, plan: Plan, merge_id: str | None, listed: set[str]) -
         outcome, reasoning = "added", f"It is new, and goes to {group.destination}."
     if reviews := [issue_id for issue_id in group.unsure if issue_id in listed]:
         reasoning += f" See {', '.join(reviews)}."
-    return {"outcome": outcome, "reasoning": reasoning}
+    if unwritten := unwritten_details(entry, plan):
+        reasoning += f" Its details are not written: {' '.join(' '.join(unwritten).split())}"
+    return {"outcome": outcome, "reasoning": reasoning, "content": entry.content}
+
+
+def unwritten_details(entry: Entry, plan: Plan) -> list[str]:
+    """Return the details of an item that is not added, less those that are written already."""
+    group = plan.groups.of(entry)
+    if group.is_new or not entry.item or not entry.item.details:
+        return []
+    text = plan.documents.read[group.keeper.path].text
+    return [
+        d
+        for d in entry.item.details
+        if any(line not in text for _, line in bare_lines(d.split("\n")))
+    ]

@@ -7,17 +7,22 @@ from wikidb.edits.text import TextFile
 from wikidb.model import WikidbError
 from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry
-from wikidb.reconcile.groups import Group, Groups, State
-from wikidb.reconcile.issues import Decisions, Issue, review_id, sides_of
-from wikidb.reconcile.placing import find_section, own_blocks
+from wikidb.reconcile.groups import Group, Groups, State, could_replace, rewordable
+from wikidb.reconcile.issues import Decisions, Issue, Side, review_id, sides_of
+from wikidb.reconcile.sections import find_section, own_blocks
 from wikidb.reconcile.similarity.verdict import DUPLICATES, Verdict
 
 # More than this for one item is noise: the closest ones are enough.
 _MOST_PER_ITEM = 2
 
 
-def review_pairs(groups: Groups, decisions: Decisions, apart: list[list[Entry]]) -> list[Issue]:
-    """List the unsure pairs, of which both are kept. Skip those that a decision keeps `apart`."""
+def review_pairs(
+    groups: Groups, decisions: Decisions, apart: list[list[Entry]], holds: bool
+) -> list[Issue]:
+    """List the unsure pairs and the doubted items. Skip pairs that a decision keeps `apart`.
+
+    Their new items are kept, or withheld if `holds`.
+    """
     kept_apart = {entry: entries for entries in apart for entry in entries}
     replaced = {group.replaces for group in groups.all() if group.is_new}
     pairs: dict[tuple[Group, Group], Verdict] = {}
@@ -27,28 +32,44 @@ def review_pairs(groups: Groups, decisions: Decisions, apart: list[list[Entry]])
                 first, second = sorted((group, other), key=lambda g: g.order)
                 if second.keeper not in kept_apart.get(first.keeper, ()):
                     pairs.setdefault((first, second), verdict)
-    issues = []
+    doubts: list[tuple[list[Group], str, float]] = []
     for pair, verdict in pairs.items():
         reason = verdict.reason
         if verdict.relation in DUPLICATES:
             reason = "they are alike, but merging them could lose one where it is needed"
-        keepers = [group.keeper for group in pair]
-        issue = Issue(
-            review_id(*(keeper.text for keeper in keepers)),
-            sides_of(keepers),
-            f"Both are kept: {reason}.",
-            verdict.similarity,
-            "open",
-        )
-        kept = decisions.kept(issue)
-        for place, group in enumerate(pair):
-            if kept is not None and place not in kept:
-                group.set_state("dropped", f"It was not chosen in {issue.id}.")
-            group.unsure[issue.id] = pair[1 - place]
-        if all(group.is_written for group in pair):  # an earlier apply has listed it
-            issue.status = "settled"
+        doubts.append((list(pair), reason, verdict.similarity))
+    for group in groups.all():
+        if group.is_new and all(member.item and member.item.is_doubted for member in group.members):
+            doubts.append(([group], "its writer's confidence is low", 0.0))
+    issues = []
+    for sides, reason, similarity in doubts:
+        keepers = [group.keeper for group in sides]
+        state = "Withheld" if holds else "Both are kept" if len(sides) > 1 else "It is kept"
+        issue_id = review_id(*(keeper.text for keeper in keepers))
+        issue = Issue(issue_id, sides_of(keepers), f"{state}: {reason}.", similarity, "open")
+        _follow_decision(issue, sides, decisions)
         issues.append(issue)
+    # Only now, so that a decision on a later pair has had its say.
+    for issue, (sides, _, _) in zip(issues, doubts, strict=True):
+        is_moot = any(group.state == "dropped" for group in sides)
+        if is_moot or all(group.is_written for group in sides):  # an earlier apply has listed it
+            issue.status = "settled"
+        elif holds and issue.status == "open":
+            issue.status = "blocking"
+            _set_new(sides, "withheld", "It waits for a decision.")
     return issues
+
+
+def _follow_decision(issue: Issue, sides: list[Group], decisions: Decisions) -> None:
+    kept = decisions.kept(issue, rewordable(sides))
+    for place, group in enumerate(sides):
+        group.unsure[issue.id] = sides[place - 1]
+        if kept is not None and place not in kept:
+            group.set_state("dropped", f"It was not chosen in {issue.id}.")
+        elif issue.wording:
+            other, group.wording = sides[place - 1].keeper, issue.wording
+            if other.path == group.keeper.path and could_replace(group.keeper, other):
+                group.replaces = other
 
 
 def _closest(
@@ -96,7 +117,8 @@ def replace_sections(
             f"Replacing '{section}' would remove text from {path}, so the new text is withheld. "
             "Pass --allow-delete, or decide `both` to add it and remove nothing."
         )
-        issue = Issue(review_id(old, new), [(path, old), (members[0].agent, new)], reasoning, 0.0)
+        sides = [Side(path, old, path), sides_of(members)[0]._replace(content=new)]
+        issue = Issue(review_id(old, new), sides, reasoning, 0.0)
         kept = decisions.kept(issue)
         has_won = _has_won_a_conflict(path, stale, groups)
         is_contested = has_won or any(group.state != "stands" for group in own)

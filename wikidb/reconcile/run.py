@@ -11,15 +11,21 @@ from wikidb.edits.history import Record, history_path, read_record, record_ids
 from wikidb.edits.journal import apply_changes, editing
 from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
+from wikidb.index.location import default_index_path
 from wikidb.model import Warn, WikidbError
+from wikidb.reconcile.audit import Audit, audit_of, compare_written
 from wikidb.reconcile.collect import collect
+from wikidb.reconcile.compare import compare_items
+from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.issues import Decisions, read_decisions
-from wikidb.reconcile.plan import Plan, make_plan
+from wikidb.reconcile.judge import DEFAULT_TIMEOUT, Judge, as_request, read_answers
+from wikidb.reconcile.plan import Plan, Policy, make_plan
 from wikidb.reconcile.report import report
 from wikidb.reconcile.similarity.lexicon import lexicon_with
 from wikidb.reconcile.similarity.matcher import Matcher
 from wikidb.reconcile.similarity.verdict import DEFAULT_THRESHOLD
 from wikidb.reconcile.sources import Source, read_source, read_sources
+from wikidb.text import require_choice
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,11 @@ class Options:
     decisions: Mapping[str, Any] | str | Path | None = None
     semantic: bool = False
     model: str | None = None  # naming one turns `semantic` on
+    judge: str | None = None  # a command that reads the questions on stdin and prints verdicts
+    # The answer to the questions, or the file that holds it.
+    verdicts: Mapping[str, Any] | str | Path | None = None
+    unsure: str | None = None  # keep or hold; by default as in config
+    judge_timeout: float = DEFAULT_TIMEOUT
 
 
 @dataclass
@@ -51,8 +62,7 @@ class Result:
     @property
     def undecided(self) -> list[str]:
         """The ids of the issues that withhold an item until someone decides them."""
-        issues = (*self.plan.conflicts, *self.plan.reviews)
-        return [issue.id for issue in issues if issue.status == "blocking"]
+        return [issue.id for issue in self.plan.open_issues if issue.status == "blocking"]
 
     @property
     def exit_status(self) -> int:
@@ -72,24 +82,26 @@ def reconcile(
 ) -> Result:
     """Plan a change, and apply it if asked. A source is a path, `-` for stdin, or a `Source`."""
     options = options or Options()
-    if not 0 < options.threshold <= 1:
-        raise WikidbError(f"The threshold is {options.threshold}. Give one above 0 and up to 1.")
+    unsure = options.unsure or index.settings.reconcile._asdict().get("unsure", "keep")
+    holds_unsure = require_choice("--unsure", unsure, ("keep", "hold")) == "hold"
     encoding, warn = index.settings.encoding, index.warn
     texts = read_sources(sources, encoding)
     items = collect(texts, warn)
     choices = options.decisions or {}
     if isinstance(choices, str | Path):
         choices = read_decisions(read_source(choices, encoding), warn)
-    decisions, matcher = Decisions(choices), _matcher(index, options)
+    matcher, judge = _matcher(index, options), _judge(index, options)
+    policy = Policy(matcher, judge, Decisions(choices), options.allow_delete, holds_unsure)
     request = (
         [source.text for source in texts],
         sorted((str(key), str(choice)) for key, choice in choices.items()),
         (options.allow_delete, options.threshold, options.semantic, options.model),
         index.settings.reconcile,
+        (holds_unsure, judge and judge.source),
     )
 
     def preview() -> Result:
-        plan = make_plan(index, items, matcher, decisions, options.allow_delete)
+        plan = make_plan(index, items, policy)
         _withhold_if_repeated(index.files, plan, request, warn)
         return Result(index.root, plan)
 
@@ -105,7 +117,46 @@ def reconcile(
         return result
 
 
+def audit(index: Index, options: Options | None = None) -> Audit:
+    """Find the repeats and conflicts that the house rules already hold."""
+    options = options or Options()
+    documents = Documents(index.files, index.settings, index.warn)
+    comparison = compare_written(documents, _matcher(index, options))
+    if judge := _judge(index, options):
+        comparison.ask(judge)
+    return audit_of(comparison, documents)
+
+
+def questions(
+    index: Index, sources: Sequence[Source] | None, options: Options | None = None
+) -> dict[str, Any]:
+    """Return what a judge would be asked about proposals, or for None about the house rules."""
+    matcher = _matcher(index, options or Options())
+    documents = Documents(index.files, index.settings, index.warn)
+    if sources is None:
+        return as_request(compare_written(documents, matcher).questions())
+    return as_request(compare_items(collect(sources, index.warn), documents, matcher).questions())
+
+
+def _judge(index: Index, options: Options) -> Judge | None:
+    verdicts = options.verdicts
+    if not options.judge and verdicts is None:
+        return None
+    if not options.judge_timeout > 0:
+        raise WikidbError(f"The judge's timeout is {options.judge_timeout}. Give seconds above 0.")
+    given = {}
+    if isinstance(verdicts, str | Path):
+        name, text = read_source(verdicts, index.settings.encoding)
+        given = read_answers(text, f"The judge's answer in {name}")
+    elif verdicts is not None:
+        given = read_answers(verdicts, "The judge's answer")
+    memory = default_index_path(index.root).with_suffix(".verdicts.json")
+    return Judge(given, options.judge, options.judge_timeout, memory, index.warn)
+
+
 def _matcher(index: Index, options: Options) -> Matcher:
+    if not 0 < options.threshold <= 1:
+        raise WikidbError(f"The threshold is {options.threshold}. Give one above 0 and up to 1.")
     own = index.settings.reconcile
     lexicon = lexicon_with(own.synonyms, own.exclusive)
     if not options.semantic and not options.model:

@@ -13,9 +13,8 @@ import yaml
 from wikidb.dialects.names import is_markdown
 from wikidb.files.encoding import decode_named
 from wikidb.files.source import read_argument
-from wikidb.markdown.outline import Outline, bullet_text
-from wikidb.markdown.parse import parse_note
 from wikidb.model import Warn, WikidbError
+from wikidb.reconcile.markdown_source import load_markdown
 
 TEXT_KEYS = ("content", "task", "pattern", "rules")
 
@@ -25,6 +24,7 @@ _ONLY_MARKDOWN = re.compile(r"^(?:```|~~~|[*+] |\d+\. )", re.MULTILINE)
 _MOST_VALUES = 1_000_000  # aliases can multiply a small file without end
 _NULLS = ("", "~", "null", "Null", "NULL")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_GOES_ON = re.compile(r"(?:but|and|or|not|unless|except|because|which|so|then) ")
 _TRAILING_HASH = re.compile(r"[ \t]+#(\S)")
 
 
@@ -61,7 +61,12 @@ def load_documents(source: Source, warn: Warn) -> list[Any]:
     text = decode_named(source.text.encode(errors="replace"), source.name)
     form = _format(source.name, text)
     if form == "markdown":
-        return _from_markdown(text, source.name, warn)
+        return load_markdown(
+            text,
+            source.name,
+            warn,
+            lambda data, is_json: load_data(data, source.name, warn, is_json),
+        )
     return load_data(text, source.name, warn, is_json=form == "json")
 
 
@@ -94,31 +99,6 @@ def _format(name: str, text: str) -> str:
         _OPENS_WITH_KEY.match(text) or _ITEM_KEY.search(text)
     )
     return "yaml" if is_yaml else "markdown"
-
-
-def _from_markdown(text: str, name: str, warn: Warn) -> list[Any]:
-    outline = Outline(parse_note(text))
-    documents: list[Any] = []
-    section = None
-    for block in outline.blocks:
-        lines = outline.lines[block.start : block.end]
-        if block.kind == "heading":
-            section = block.text if block.level > 1 else None
-        elif block.kind == "list":
-            rules = [bullet_text(outline.lines[start:end]) for start, end in block.bullets]
-            documents.append([{"section": section, "rules": rules}])
-        elif block.kind == "code" and _holds_data(block.text, lines, len(outline.blocks)):
-            is_closed = len(lines) > 1 and lines[-1].lstrip().startswith(("```", "~~~"))
-            # The blank lines keep an error's line number true to the file.
-            inside = "\n" * (block.start + 1) + "\n".join(lines[1 : -1 if is_closed else None])
-            documents += load_data(inside + "\n", name, warn, is_json=block.text == "json")
-    return documents
-
-
-def _holds_data(language: str, lines: list[str], blocks: int) -> bool:
-    """Return whether a fence is YAML or JSON, or has no language and is the only block."""
-    is_alone = not language and blocks == 1 and lines[0].startswith("```")
-    return is_alone or language in ("yaml", "yml", "json")
 
 
 def _load_json(text: str, name: str) -> Any:
@@ -167,7 +147,9 @@ class _NodeReader:
         if isinstance(node, yaml.ScalarNode):
             return self._scalar(node)
         if isinstance(node, yaml.SequenceNode):
+            self._check_commas(node)
             return [self.read(child) for child in node.value]
+        self._check_commas(node)
         pairs = [(str(self.read(key)), self.read(value)) for key, value in node.value]
         own = _as_map((pair for pair in pairs if pair[0] != "<<"), self._name)
         for key, bases in pairs:
@@ -178,6 +160,22 @@ class _NodeReader:
             line.text = ": ".join(pairs[0])
             return line
         return own
+
+    def _check_commas(self, node: yaml.Node) -> None:
+        """Refuse `{content: Delete branches, but never main}`, which a comma cuts in two."""
+        for child in node.value[1:] if getattr(node, "flow_style", False) else ():
+            if isinstance(child, tuple):
+                child, value = child
+                after = self._text[child.end_mark.index : value.end_mark.index]
+                is_cut = ":" not in after and isinstance(child, yaml.ScalarNode)
+            else:
+                is_plain = isinstance(child, yaml.ScalarNode) and not child.style
+                is_cut = is_plain and _GOES_ON.match(child.value) is not None
+            if is_cut:
+                raise WikidbError(
+                    f"{self._name}, line {child.start_mark.line + 1}: a comma cuts '{child.value}' "
+                    "off the text before it. Put the whole text in quotes."
+                )
 
     def _scalar(self, node: yaml.ScalarNode) -> str | None:
         value: str = node.value

@@ -16,13 +16,14 @@ from wikidb.markdown.document import Document, Link
 from wikidb.markdown.outline import Outline
 from wikidb.markdown.parse import parse_note
 from wikidb.markdown.syntax import LINE_PREFIX
+from wikidb.reconcile.compare import in_scope, is_relevant
 from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.drafts import Draft
-from wikidb.reconcile.entries import Entry, is_relevant, written_entries
+from wikidb.reconcile.entries import Entry, written_entries
 from wikidb.reconcile.placing import bullet_markers
 from wikidb.reconcile.similarity.matcher import Matcher
-from wikidb.reconcile.similarity.verdict import DUPLICATES
-from wikidb.text import nfc
+from wikidb.reconcile.similarity.verdict import DUPLICATES, Wording
+from wikidb.text import counted, nfc
 
 _FENCE = re.compile(rf"{LINE_PREFIX}(`{{3,}}|~{{3,}})")
 _LINE_END = re.compile(rb"\r\n|\r|\n")
@@ -35,24 +36,40 @@ class Verification(NamedTuple):
     detail: str
 
 
+class Settled(NamedTuple):
+    """What was found before the drafts were made."""
+
+    kept: set[frozenset[object]]  # the pairs of sentences that are kept together on purpose
+    details: set[str]  # the passages that only explain an item, and so may repeat it
+    unsure: int  # how many of the kept pairs nobody has settled
+    has_judge: bool
+
+
 def verify(
-    drafts: list[Draft],
-    index: Index,
-    documents: Documents,
-    matcher: Matcher,
-    kept: set[frozenset[object]],
+    drafts: list[Draft], index: Index, documents: Documents, matcher: Matcher, settled: Settled
 ) -> list[Verification]:
-    """Check the drafts. `kept` holds the pairs of sentences that are kept together on purpose."""
-    duplicates, conflicts = _duplicates_and_conflicts(drafts, documents, matcher, kept)
+    duplicates, conflicts = _duplicates_and_conflicts(drafts, documents, matcher, settled)
     style = (problem for draft in drafts for problem in _style_problems(draft))
     markdown = (problem for draft in drafts for problem in _markdown_problems(draft))
     return [
-        _outcome("no_duplicates", duplicates, "The change adds no duplicate."),
-        _outcome("no_conflicts", conflicts, "The change adds no conflict."),
+        _outcome("no_duplicates", duplicates, _none_found("duplicate", drafts, settled)),
+        _outcome("no_conflicts", conflicts, _none_found("conflict", drafts, settled)),
         _outcome("style", style, "Bullets, headings and line ends follow each file."),
         _outcome("links", _new_broken_links(index, drafts), "The change adds no broken link."),
         _outcome("markdown", markdown, "Every fence and comment that it opens is closed."),
     ]
+
+
+def _none_found(fault: str, drafts: list[Draft], settled: Settled) -> str:
+    """Say no more than is known: finding none does not show that there is none."""
+    if not drafts:
+        return "Nothing is added."
+    if settled.unsure:
+        pairs = counted(settled.unsure, "unsure pair")
+        return f"The change may add a {fault}: it keeps {pairs}, which a judge could settle."
+    if settled.has_judge:
+        return f"The judge and the word lists found no new {fault}."
+    return f"The word lists found no new {fault}. To compare meaning, use a judge."
 
 
 def _outcome(name: str, problems: Iterable[str], if_none: str) -> Verification:
@@ -63,7 +80,7 @@ def _outcome(name: str, problems: Iterable[str], if_none: str) -> Verification:
 
 
 def _duplicates_and_conflicts(
-    drafts: list[Draft], documents: Documents, matcher: Matcher, kept: set[frozenset[object]]
+    drafts: list[Draft], documents: Documents, matcher: Matcher, settled: Settled
 ) -> tuple[list[str], list[str]]:
     by_path = {draft.after.path: draft for draft in drafts}
     added: list[Entry] = []
@@ -75,6 +92,8 @@ def _duplicates_and_conflicts(
             is_added = draft and draft.is_added[entry.passage.start]
             if is_added and entry.passage.kind == "heading":
                 continue  # it may be only the name of a section
+            if is_added:  # the section that it was put in is no reason to let it contradict
+                entry.scope = entry.scope._replace(topics=frozenset())
             entry.compared_files = {path, *documents.house_rules}
             (added if is_added else old).append(entry)
     entries = added + old
@@ -82,8 +101,15 @@ def _duplicates_and_conflicts(
     pairs = matcher.relate([entry.wording for entry in entries], len(added), sure_only=True)
     for (i, j), verdict in pairs.items():
         a, b = entries[i], entries[j]
-        if not is_relevant(a, b, verdict) or kept.issuperset(sentence_pairs(a, b)):
+        is_kept = settled.kept.issuperset(sentence_pairs(a.wording, b.wording))
+        if is_kept or not is_relevant(a, b, verdict):
             continue
+        verdict = in_scope(a, b, verdict)
+        if not settled.details.isdisjoint((a.text, b.text)):
+            # A detail may say anything but the opposite of a house rule.
+            is_house_rule = j >= len(added) and b.path in documents.house_rules
+            if verdict.relation != "conflict" or not is_house_rule:
+                continue
         if verdict.relation in DUPLICATES:
             duplicates.append(f"'{a.text}' would repeat '{b.text}' in {b.path}")
         elif verdict.relation == "conflict":
@@ -91,8 +117,8 @@ def _duplicates_and_conflicts(
     return duplicates, conflicts
 
 
-def sentence_pairs(a: Entry, b: Entry) -> Iterator[frozenset[object]]:
-    return (frozenset((x, y)) for x in a.wording.statements for y in b.wording.statements)
+def sentence_pairs(a: Wording, b: Wording) -> Iterator[frozenset[object]]:
+    return (frozenset((x, y)) for x in a.statements for y in b.statements)
 
 
 def _style_problems(draft: Draft) -> Iterator[str]:

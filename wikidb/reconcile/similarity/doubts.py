@@ -4,6 +4,8 @@ from wikidb.reconcile.similarity.pair import Pair, quoted
 from wikidb.reconcile.similarity.statement import Statement
 from wikidb.reconcile.similarity.words import Word
 
+_QUANTIFIERS = ("whole", "entire", "full", "전체", "전체적")
+
 
 def doubt_in_meaning(pair: Pair) -> str | None:
     """Describe a difference that no model may overrule."""
@@ -15,6 +17,7 @@ def doubt_in_meaning(pair: Pair) -> str | None:
         or _narrowed_ban(pair)
         or _turning_words(pair)
         or _scope(pair)
+        or _kind_of_thing(pair)
         or _code_case(pair)
         or _persons(pair)
         or _judgement(pair)
@@ -25,6 +28,17 @@ def doubt_in_wording(pair: Pair) -> str | None:
     """Describe a difference that the word lists cannot resolve, and a model might."""
     checks = _own_words, _other_thing, _verbs, _double_negation, _word_order, _crossed_parts
     return next(filter(None, (check(pair) for check in checks)), None)
+
+
+def narrowing_words(pair: Pair) -> list[Word]:
+    """Return the longer one's own words, less those that give a reason or say "all"."""
+    return [w for w in pair.extra if w.scope != "reason" and w.form not in _QUANTIFIERS]
+
+
+def _kind_of_thing(pair: Pair) -> str | None:
+    # A rule for the dead-letter queue does not stand for one for the queue.
+    kinds = [word for word in narrowing_words(pair) if word.head in pair.short.terms]
+    return f"only one names a kind ({quoted(kinds)})" if kinds and not pair.missing else None
 
 
 def _is_prohibition(statement: Statement) -> bool:

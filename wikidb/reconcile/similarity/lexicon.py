@@ -67,7 +67,6 @@ class Lexicon:
         for members in map(self._concepts, (*exclusive, *_groups("choices"))):
             for member in members:
                 self._rivals[member] |= members - {member}
-        self._ban_lead_ins = set(_listed("ban_lead_ins"))
         self.bounds = set(_listed("bounds"))
         self.alike_verbs = self._memberships(_groups("alike_verbs"))
         self.classifiers = self._concepts(_listed("classifiers"))
@@ -104,10 +103,6 @@ class Lexicon:
         short, long = sorted((a, b), key=len)
         is_a_word = len(short) >= (4 if short.isascii() else 2)
         return is_a_word and long.endswith(short) and long[: -len(short)] in _NEGATIVE_PREFIXES
-
-    def opens_a_list_of_bans(self, lead_in: str) -> bool:
-        """Return whether a heading, or the line above a list, is one such as "Never:"."""
-        return " ".join(re.findall(r"\w+", plain(lead_in).casefold())) in self._ban_lead_ins
 
     def _find_rivals(self, stem: str) -> set[str]:
         """Return every stem that could be an opposite of this one, or another choice."""
@@ -185,7 +180,6 @@ def _listed(name: str) -> list[str]:
 
 
 def _korean_words(phrases: list[str]) -> set[str]:
-    lists = [pair for source in _sources() for pair in source["words"].items()]
-    listed = [text for name, text in lists if name != "ban_lead_ins"]  # those are inflected
+    listed = [text for source in _sources() for text in source["words"].values()]
     text = " ".join([*phrases, *listed]).replace(",", " ")
     return {word for word in text.split() if "가" <= word[0] <= "힣"}

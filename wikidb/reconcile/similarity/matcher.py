@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import product
+from itertools import combinations, product
 from typing import Protocol
 
 from wikidb.reconcile.similarity.lexicon import Lexicon
@@ -18,6 +18,7 @@ from wikidb.reconcile.similarity.verdict import (
     combine,
     compare,
 )
+from wikidb.text import grouped
 
 _NEAREST = 4
 # Past these a text is a document, not a rule, and is compared for equality only.
@@ -39,35 +40,18 @@ class Matcher:
         self, lexicon: Lexicon, threshold: float = DEFAULT_THRESHOLD, model: Model | None = None
     ) -> None:
         self._lexicon, self._threshold, self._model = lexicon, threshold, model
-        self.is_ban = cache(lexicon.opens_a_list_of_bans)
         self._statement = cache(partial(analyse, lexicon=lexicon))
         self._compare = cache(partial(compare, lexicon=lexicon, threshold=threshold))
 
-    def wording(self, passages: Iterable[tuple[str, str]], verbatim: Iterable[str] = ()) -> Wording:
-        """Analyse passages with their lead-ins: under "Never:", "log keys" is a ban."""
-        found = []
-        passages = list(passages)
-        is_short = sum(len(text) for text, _ in passages) <= _LONGEST_TEXT
-        split = [(sentences(text), lead_in) for text, lead_in in passages] if is_short else []
-        if not is_short or sum(len(parts) for parts, _ in split) > _MOST_SENTENCES:
-            return Wording((), frozenset((*verbatim, "\n".join(text for text, _ in passages))))
-        for parts, lead_in in split:
-            is_banned = self.is_ban(lead_in)
-            for sentence in parts:
-                statement = self._statement(sentence)
-                if is_banned and statement.kinds.isdisjoint(("not", "ban")):
-                    banned = f"{sentence.rstrip('.')} 금지" if statement.is_korean else None
-                    statement = self._statement(banned or f"Do not {sentence}")
-                found.append(statement)
-                is_banned = False
-        return Wording(tuple(found), frozenset(verbatim))
-
-    def narrows(self, lead_in: str) -> bool:
-        """Return whether a lead-in, such as "For Python only:", limits where its list applies."""
-        statement = self._statement(lead_in)
-        first = next(iter(statement.terms.values()), None)
-        opens_with_a_place = first and first.role in ("for", "in") and not statement.light_verbs
-        return bool(statement.limits or "condition" in statement.kinds or opens_with_a_place)
+    def wording(self, texts: Sequence[str], verbatim: Iterable[str] = ()) -> Wording:
+        """Analyse each sentence of the texts. `verbatim` is code, which is equal or not."""
+        is_short = sum(map(len, texts)) <= _LONGEST_TEXT
+        split = (
+            [part for text in texts for part in sentences(text, clauses=True)] if is_short else []
+        )
+        if not is_short or len(split) > _MOST_SENTENCES:
+            return Wording((), frozenset((*verbatim, "\n".join(texts))))
+        return Wording(tuple(map(self._statement, split)), frozenset(verbatim))
 
     def relate(self, wordings: Sequence[Wording], new: int, sure_only: bool = False) -> Pairs:
         """Return the pairs `i < j` that are not distinct, where `i` is among the first `new`.
@@ -103,6 +87,10 @@ class Matcher:
             pairs = {(i, j) for i in range(asked) for j in range(i + 1, len(statements))}
         else:
             pairs = Neighbours(statements, self._lexicon).pairs(asked, 0 if sure_only else _NEAREST)
+        settings = grouped((s.setting[0], n) for n, s in enumerate(statements) if s.setting)
+        pairs |= {
+            (i, j) for same in settings.values() for i, j in combinations(same, 2) if i < asked
+        }
         compared = ((statements[i], statements[j]) for i, j in sorted(pairs))
         verdicts = {pair: self._compare(*pair) for pair in compared}
         if self._model and has_model:

@@ -15,6 +15,11 @@ from wikidb.reconcile.similarity.words import BANS, CONTENT, Word, is_adverb, re
 _NEGATED_VERBS = {"disable": ("enable", "활성화"), "exclude": ("include", "포함")}
 # Past this many tokens a text is no rule, and is compared for equality only.
 _MOST_TOKENS = 300
+_SETTING = re.compile(r"((?:[\w-]+ ){0,2}[\w-]+) ?: ([^\s,]+(?: v?[\d.]+)?)")
+_REMARKS = re.compile(
+    r"\b(?:note|tip|example|see|also|source|link|reason|why|todo|fix|warning|important|good|run"
+    r"|reference|issue|use|예|예시|참고|주의|이유|출처)$"
+)
 _YEAR_OR_MONTH = re.compile(r"(?:19|20)\d\d년?|\d{1,2}월")
 
 
@@ -33,6 +38,7 @@ class Statement:
     is_afterthought: bool  # it may qualify the sentence before it
     persons: frozenset[str]  # whom its pronouns stand for
     is_judgement: bool  # "Doing X is …"
+    setting: tuple[str, str] | None  # the key and the value of "Formatter: prettier"
 
     @property
     def verb(self) -> Word | None:
@@ -103,7 +109,17 @@ def analyse(text: str, lexicon: Lexicon) -> Statement:
         any(word.form in lexicon.afterthoughts for word in words),
         frozenset(lexicon.persons[word.form] for word in words if word.form in lexicon.persons),
         any(word.form == "is" for word in words) and words[0].form.endswith("ing"),
+        _setting(text, words),
     )
+
+
+def _setting(text: str, words: list[Word]) -> tuple[str, str] | None:
+    found = _SETTING.fullmatch(exact_key(text))
+    if not found or any(word.is_negative for word in words):
+        return None
+    # "Supported" and "Languages" can have many values, and "Example" is no setting.
+    is_one_thing = not re.search(r"(?:ed|[^s]s)$", found[1]) and not _REMARKS.search(found[1])
+    return (found[1], found[2]) if is_one_thing else None
 
 
 def _number_segments(words: list[Word]) -> None:

@@ -18,6 +18,7 @@ _CONTRACTIONS = [
     (re.compile(r"(?<=\w)'(?:s|re|ve|ll)\b", re.I), ""),
 ]
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!。]\s+(?=[^\sa-z])")
+_CLAUSE_END = re.compile(r";\s+(?![^()]*\))")
 _LETTER = r"[^\W가-힣]"
 _TOKEN = re.compile(
     rf"""`+(?P<code>[^`]+)`+
@@ -62,10 +63,12 @@ def code_spans(text: str) -> frozenset[str]:
     return frozenset(_CODE.findall(text))
 
 
-def sentences(text: str) -> list[str]:
+def sentences(text: str, clauses: bool = False) -> list[str]:
+    """Split text at the ends of its sentences, and with `clauses` at semicolons too."""
     text = plain(text)
     masked = _CODE.sub(lambda span: "X" * len(span[0]), text)
-    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
+    ends = [*_SENTENCE_END.finditer(masked), *(_CLAUSE_END.finditer(masked) if clauses else ())]
+    cuts = [0, *sorted(end.end() for end in ends), len(text)]
     return [text[start:stop].strip() for start, stop in itertools.pairwise(cuts)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from wikidb.reconcile.similarity.conflicts import conflict, oppositions
-from wikidb.reconcile.similarity.doubts import doubt_in_meaning, doubt_in_wording
+from wikidb.reconcile.similarity.doubts import doubt_in_meaning, doubt_in_wording, narrowing_words
 from wikidb.reconcile.similarity.lexicon import Lexicon
 from wikidb.reconcile.similarity.pair import Pair, quoted, specificity
 from wikidb.reconcile.similarity.statement import Statement
@@ -23,6 +23,8 @@ class Verdict(NamedTuple):
     second_covers: bool = False
     # If only their wording keeps the two apart: how sure a model must be to merge them.
     model_threshold: float | None = None
+    is_narrowing: bool = False  # the one that covers the other adds words to a sentence of it
+    wording: str = ""  # the judge's, for both
 
     def flipped(self) -> "Verdict":
         if self.first_covers == self.second_covers:
@@ -47,7 +49,7 @@ class Wording:
     @property
     def specificity(self) -> tuple[object, ...]:
         sentences = [specificity(statement) for statement in self.statements]
-        return self.size, len(self.verbatim), len(sentences), sentences, sorted(self.verbatim)
+        return len(self.verbatim), self.size, len(sentences), sentences, sorted(self.verbatim)
 
 
 def compare(
@@ -59,6 +61,9 @@ def compare(
         return EXACT
     pair = Pair(a, b, lexicon)
     score = pair.similarity
+    if a.setting and b.setting and a.setting[0] == b.setting[0] and pair.missing:
+        values = " and ".join(f"'{value}'" for _, value in sorted((a.setting, b.setting)))
+        return Verdict("conflict", score, f"one key with two values ({values})")
     if not pair.short.terms or _names_differ(pair):
         return Verdict("distinct", score)
     opposed = oppositions(pair)
@@ -80,6 +85,7 @@ def compare(
         f"one adds only {quoted(pair.extra)}" if pair.extra else "they have the same content words"
     )
     verdict = Verdict("similar", score, reason, first_covers=not pair.extra, second_covers=True)
+    verdict = verdict._replace(is_narrowing=bool(narrowing_words(pair)))
     return verdict.flipped() if pair.is_swapped else verdict
 
 
@@ -100,7 +106,9 @@ def combine(a: Wording, b: Wording, verdicts: Verdicts) -> Verdict:
     if a_covers and b_covers and len(repeated) >= len(a.statements):
         return EXACT
     if a_covers or b_covers:
-        return Verdict("similar", score, "one says all that the other does", a_covers, b_covers)
+        verdict = Verdict("similar", score, "one says all that the other does", a_covers, b_covers)
+        is_narrowing = not repeated and any(each.is_narrowing for each in verdicts.values())
+        return verdict._replace(is_narrowing=is_narrowing)
     if closest and closest.relation not in DUPLICATES:
         return Verdict("unsure", score, closest.reason)
     return Verdict("unsure", score, "they share only a part")
@@ -138,17 +146,15 @@ def _covers(whole: Wording, part: Wording, verdicts: Verdicts) -> bool:
     if not part.verbatim <= whole.verbatim:
         return False
     used: list[int] = []
-    is_exact = True
     for j in range(len(part.statements)):
         for i in range(used[-1] + 1 if used else 0, len(whole.statements)):
             if (verdict := verdicts.get((i, j))) and verdict.first_covers:
                 used.append(i)
-                is_exact &= verdict.relation == "exact"
                 break
         else:
             return False
     rest = [statement for i, statement in enumerate(whole.statements) if i not in used]
-    return not any(map(_may_qualify, rest)) and (is_exact or part.size * 2 >= whole.size)
+    return not any(map(_may_qualify, rest))
 
 
 def _may_qualify(statement: Statement) -> bool:

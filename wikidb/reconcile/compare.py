@@ -1,0 +1,241 @@
+"""How each proposed rule relates to the others: by the word lists, its scope, and the judge."""
+
+import re
+from collections.abc import Iterator
+from itertools import permutations
+
+from wikidb.markdown.outline import Passage
+from wikidb.reconcile.context import file_context
+from wikidb.reconcile.documents import Documents
+from wikidb.reconcile.entries import Entry, bare_lines, proposed_entry, written_entries
+from wikidb.reconcile.items import Item
+from wikidb.reconcile.judge import Answer, Judge, Question, Side
+from wikidb.reconcile.similarity.matcher import Matcher
+from wikidb.reconcile.similarity.nearest import Nearest
+from wikidb.reconcile.similarity.tokens import exact_key
+from wikidb.reconcile.similarity.verdict import DUPLICATES, EXACT, Verdict
+from wikidb.text import grouped
+
+# The judge is asked about each entry's nearest, and about more of them while the pairs are few.
+_NEAREST = 5
+_FEW_PAIRS = 200
+_HEADING = re.compile(r"#+ ([^(\n]+)")  # up to an aside
+_DISTINCT = Verdict("distinct", 0.0)
+
+
+class Comparison:
+    """Links each of the `subjects` to the entries that it repeats, contradicts or resembles."""
+
+    def __init__(self, subjects: list[Entry], others: list[Entry], matcher: Matcher) -> None:
+        self.subjects, self._entries = subjects, [*subjects, *others]
+        pairs = matcher.relate([entry.wording for entry in self._entries], len(subjects))
+        found = [(self._entries[i], self._entries[j], v) for (i, j), v in pairs.items()]
+        for a, b, verdict in found:
+            # An item that names no file follows its duplicate to the file that this names.
+            for entry, other in permutations((a, b)) if verdict.relation in DUPLICATES else ():
+                is_free = entry.item and not entry.item.file
+                if is_free and other.item and entry.is_task == other.is_task:
+                    entry.compared_files.add(other.path)
+        for a, b, verdict in found:
+            if is_relevant(a, b, verdict):
+                a.link(b, verdict)
+                _revise(a, b, in_scope(a, b, verdict))
+
+    def questions(self) -> list[Question]:
+        return [_question(a, b) for a, b in self._pairs_to_judge()]
+
+    def ask(self, judge: Judge) -> None:
+        """Put the judge's verdicts in place of those of the word lists."""
+        pairs = self._pairs_to_judge()
+        answers = judge.answer([_question(a, b) for a, b in pairs])
+        for (a, b), answer in zip(pairs, answers, strict=True):
+            verdict = _judged(a, b, answer)
+            _revise(a, b, verdict if is_relevant(a, b, verdict) else _DISTINCT)
+        # An earlier apply may have written the judge's wording for a pair.
+        written = grouped((exact_key(e.text), e) for e in self._entries[len(self.subjects) :])
+        covered = Verdict("similar", 1.0, "the judge gave it that wording", second_covers=True)
+        for pair, answer in zip(pairs, answers, strict=True):
+            for line in written[exact_key(answer.wording)] if answer.verdict == "same" else ():
+                for entry in pair:
+                    if entry.item and entry.is_one_line and _may_meet(entry, line):
+                        entry.link(line, covered)
+
+    def _pairs_to_judge(self) -> list[tuple[Entry, Entry]]:
+        entries = self._entries
+        numbers = {entry: number for number, entry in enumerate(entries)}
+        nearest = Nearest([entry.text for entry in entries])
+        count = max(_NEAREST, _FEW_PAIRS // max(len(self.subjects), 1))
+        pairs: set[tuple[int, int]] = set()
+        for number, entry in enumerate(self.subjects):
+            if entry.item and any(not other.item for other in entry.related("exact")):
+                continue  # it is written already, whatever the judge says
+
+            def is_wanted(other: int, entry: Entry = entry) -> bool:
+                passage = entries[other].passage
+                is_heading = passage is not None and passage.kind == "heading"
+                return not is_heading and _may_meet(entry, entries[other])
+
+            others = nearest.to(number, count, is_wanted)
+            others += [numbers[other] for other in entry.verdicts if other in numbers]
+            pairs.update((min(number, other), max(number, other)) for other in others)
+        found = ((entries[i], entries[j]) for i, j in sorted(pairs))
+        return [(a, b) for a, b in found if a.verdicts.get(b, _DISTINCT).relation != "exact"]
+
+
+def compare_items(items: list[Item], documents: Documents, matcher: Matcher) -> Comparison:
+    """Compare the items with each other, with their targets and with the house rules."""
+    proposed = [proposed_entry(item, n, documents, matcher) for n, item in enumerate(items)]
+    task_files = {entry.path for entry in proposed if entry.is_task}
+    task_files -= {entry.path for entry in proposed if not entry.is_task} | documents.house_rules
+    written = [
+        entry
+        for path, document in documents.read.items()
+        for entry in written_entries(document, matcher, path in task_files)
+    ]
+    comparison = Comparison(proposed, written, matcher)
+    for block in proposed:
+        for line, verdict in block.related("unsure").items():
+            if _explains(line, block, matcher):
+                reason = "one is on the other's heading, so it is written under it"
+                block.link(
+                    line, Verdict("similar", verdict.similarity, reason, True, wording=line.text)
+                )
+    for entry, copy in _whole_copies(proposed, documents):
+        entry.link(copy, EXACT)
+    return comparison
+
+
+def is_relevant(entry: Entry, other: Entry, verdict: Verdict) -> bool:
+    """Return whether the verdict on a proposed entry and another is one to act on."""
+    if other.item:
+        return entry.is_task == other.is_task
+    if other.path not in entry.compared_files:
+        return False
+    if verdict.relation == "exact":
+        return entry.is_task == other.is_task or other.path == entry.path or entry.is_task
+    if other.is_done:  # it settles only a task that asks for no more
+        return entry.is_task and verdict.second_covers
+    # A rule about tests does not do the task of adding them, but it can forbid it.
+    return entry.is_task == other.is_task or (entry.is_task and verdict.relation == "conflict")
+
+
+def in_scope(entry: Entry, other: Entry, verdict: Verdict) -> Verdict:
+    """Return the verdict on two texts, given where each holds. The second may be written."""
+    own, theirs = entry.scope, other.scope
+    if own.excludes(theirs):
+        return _DISTINCT
+    if verdict.relation == "unsure":
+        return verdict
+    is_conflict = verdict.relation == "conflict"
+    # A written rule holds in every narrower scope too.
+    is_within = entry.item and not other.item and theirs.limits < own.limits
+    if own.limits != theirs.limits and not (is_within and (is_conflict or verdict.second_covers)):
+        limit = min(own.limits ^ theirs.limits)
+        doubt = f"only one is limited to '{limit}'"
+    elif not entry.is_task and not own.shares_section_with(theirs):
+        doubt = "they stand in different sections"
+    elif entry.item and not other.item and verdict.is_narrowing and not verdict.first_covers:
+        if entry.is_task:
+            return verdict
+        doubt = "the proposal is wider than the written rule"
+    else:
+        return verdict
+    how = "they would conflict" if is_conflict else "they are alike"
+    return verdict._replace(relation="unsure", reason=f"{how}, but {doubt}")
+
+
+def _explains(line: Entry, block: Entry, matcher: Matcher) -> bool:
+    """Return whether a proposed line has every word of a proposed block's heading, in its sense."""
+    heading = _HEADING.match(block.text) if block.item and block.item.is_block else None
+    if (
+        not heading
+        or not line.item
+        or not line.is_one_line
+        or line.item.file not in (None, block.path)
+    ):
+        return False
+    if line.scope.limits != block.scope.limits or line.scope.topics - block.scope.topics:
+        return False
+    wanted, own = (
+        {
+            (stem, word.is_negative)
+            for each in wording.statements
+            for stem, word in each.terms.items()
+        }
+        for wording in (matcher.wording([heading[1]]), line.wording)
+    )
+    return len(wanted) > 1 and wanted <= own
+
+
+def _revise(a: Entry, b: Entry, verdict: Verdict) -> None:
+    old = a.verdicts.pop(b, None)
+    b.verdicts.pop(a, None)
+    if old and old.relation not in ("unsure", verdict.relation):
+        a.overruled.append(b)
+        b.overruled.append(a)
+    if verdict.relation != "distinct":
+        a.link(b, verdict)
+
+
+def _may_meet(entry: Entry, other: Entry) -> bool:
+    is_compared = other.item is not None or other.path in entry.compared_files
+    return is_compared and entry.is_task == other.is_task and not entry.scope.excludes(other.scope)
+
+
+def _question(a: Entry, b: Entry) -> Question:
+    return Question(Side(a.text, str(a.context)), Side(b.text, str(b.context)))
+
+
+def _judged(a: Entry, b: Entry, answer: Answer) -> Verdict:
+    """Turn the judge's answer into a verdict."""
+    before = a.verdicts.get(b, _DISTINCT)
+    because = f" ({answer.reason})" if answer.reason else ""
+    if not answer.verdict:
+        skipped = Verdict("unsure", before.similarity, "the judge gave no verdict")
+        return before if before.relation == "conflict" else skipped
+    if answer.verdict != "same":
+        reason = f"what the judge finds to be a conflict{because}"
+        return Verdict(answer.verdict, before.similarity, reason)
+    kept = {"a": a, "b": b}.get(answer.keep) if not answer.wording else None
+    wording = kept.text if kept else answer.wording
+    reason = f"the judge finds them the same{because}"
+    # Code is never merged away, and a written line covers an item only as it stands.
+    says_more = not b.item and wording and exact_key(wording) != exact_key(b.text)
+    a_covers = b.wording.verbatim <= a.wording.verbatim and (b.item is not None or bool(says_more))
+    b_covers = a.wording.verbatim <= b.wording.verbatim and not says_more
+    # A written paragraph may hold other rules, which a swap would lose.
+    if says_more and len(b.wording.statements) > 1:
+        a_covers = False
+    if not (a_covers or b_covers):
+        return Verdict("unsure", before.similarity, f"{reason}, but each has more than the other")
+    return Verdict("similar", before.similarity, reason, a_covers, b_covers, wording=wording)
+
+
+def _whole_copies(proposed: list[Entry], documents: Documents) -> Iterator[tuple[Entry, Entry]]:
+    """Yield each multi-line item with a place that already has all of its lines, in order."""
+    files: dict[str, tuple[list[tuple[int, str]], str]] = {}
+    for entry in (entry for entry in proposed if not entry.is_one_line):
+        wanted = [line for _, line in bare_lines(entry.text.split("\n"))]
+        for path in sorted(entry.compared_files):
+            outline = documents.read[path].outline
+            if path not in files:
+                lines = bare_lines(outline.lines)
+                files[path] = lines, "".join(f"\n{line}" for _, line in lines) + "\n"
+            lines, text = files[path]
+            # A block joins a section of the same name, so its heading may stand further up.
+            has_heading = entry.text.startswith("#") and f"\n{wanted[0]}\n" in text
+            body = wanted[1:] if has_heading and len(wanted) > 1 else wanted
+            needle, offset = "\n" + "\n".join(body) + "\n", -1
+            while (offset := text.find(needle, offset + 1)) >= 0:
+                first = text.count("\n", 0, offset)
+                start, end = lines[first][0], lines[first + max(len(body), 1) - 1][0] + 1
+                passage = Passage("block", start, end, entry.text, "", "", None, "")
+                context = file_context(documents.read[path]).at(passage, outline)
+                copy = Entry(
+                    entry.text, entry.wording, path, entry.is_task, None, context, context.scope
+                )
+                copy.passage = passage
+                is_alike = has_heading or copy.is_under_ban == entry.is_under_ban
+                if is_alike and in_scope(entry, copy, EXACT) is EXACT:
+                    yield entry, copy
+                    break
