@@ -1,9 +1,13 @@
 """What holds for any proposals and any house rules."""
 
 import json
+import re
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+
+from wikidb.edits.text import TextFile
+from wikidb.reconcile import Options, Source
 
 TEXTS = [
     "Use type hints",
@@ -105,3 +109,50 @@ def test_the_order_of_the_inputs_does_not_change_who_wins(desk_with, vault, item
 
     desk = desk_with(vault)
     assert outcome(items) == outcome(random.sample(items, len(items)))
+
+
+LEAD_INS = ["", "Never:", "On Windows:", "Deprecated:", "금지:", "## Frontend", "# Avoid"]
+DETAILS = ["Since version 2", "1. Look\n2. Leap", "자세한 내용은 위키"]
+detailed = st.builds(
+    lambda item, details: item | details,
+    rules | tasks,
+    st.fixed_dictionaries({}, optional={"details": st.sampled_from(DETAILS)}),
+)
+lists = st.lists(st.tuples(st.sampled_from(LEAD_INS), st.sampled_from(TEXTS)), max_size=3)
+
+
+def words(text):
+    return set(re.findall(r"[^\W\d]+|\d\d+", text.casefold()))
+
+
+@settings(quick, max_examples=150)
+@given(vaults, st.lists(detailed, min_size=1, max_size=4), lists)
+def test_every_word_is_written_or_merged_or_named(desk_with, vault, items, lists):
+    desk = desk_with(vault)
+    sources = [Source("in.json", json.dumps(items))]
+    sources += [Source(f"{n}.md", f"{lead}\n\n- {text}\n") for n, (lead, text) in enumerate(lists)]
+    with desk.vault:
+        result = desk.vault.reconcile(sources, Options(apply=True))
+    assert result.failures == []
+    files = [TextFile(path, data) for path, data in desk.snapshot().items() if path.endswith(".md")]
+    written = words(" ".join(file.text for file in files))
+    report = result.as_json()["deduplication_result"]
+    said = {
+        f"in-{n}": [item.get(key, "") for key in ("content", "task", "details")]
+        for n, item in enumerate(items, 1)
+    }
+    said |= {f"{n}-1": [lead, text] for n, (lead, text) in enumerate(lists)}
+    for item_id, texts in said.items():
+        own = [item for item in report["items"] if item["item_id"].split(".")[0] == item_id]
+        missing = words(" ".join(texts)) - written
+        for item in own:
+            is_left_out = item["outcome"] in ("dropped", "withheld")
+            missing -= words(item["reasoning"] + " " + (item["content"] if is_left_out else ""))
+        # A ban may be said by another word, which the tests of context check.
+        missing -= {"never", "avoid", "금지"}
+        if any(item["outcome"] in ("dropped", "withheld") for item in own):
+            missing -= {"frontend", "style"}  # a section is made only for what is written
+        elif any(item["outcome"] in ("merged", "already_written") for item in own):
+            missing -= {"on", "windows", "frontend", "style"}  # a wider rule says it there too
+        assert own
+        assert missing == set()

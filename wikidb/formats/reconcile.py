@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from typing import TextIO
 
 from wikidb.formats.preview import _file_lines
@@ -11,7 +12,7 @@ from wikidb.reconcile.issues import Issue
 from wikidb.reconcile.report import unwritten_details
 from wikidb.text import counted, excerpt, printable
 
-_WIDTH = 300  # characters of a rule
+_WIDTH = 160  # characters of a rule
 
 
 def write_result(result: Result, out: TextIO) -> None:
@@ -72,7 +73,8 @@ def issue_lines(issue: Issue, paint: Paint) -> Iterator[str]:
         context = f", under {side.context}" if side.context else ""
         mark = paint("removed", "dropped: ") if has_lost else ""
         place = paint("dim", f"({_shown(side.place + context)})")
-        yield f"    {number}. {mark}{_shown(side.content)}  {place}"
+        text = _shown(side.content, issue.sides[number - 2].content)
+        yield f"    {number}. {mark}{text}  {place}"
 
 
 def _section(title: str, issues: list[Issue], paint: Paint) -> list[str]:
@@ -92,8 +94,16 @@ def _totals(result: Result, paint: Paint) -> Iterator[str]:
             yield printable(check.detail)
 
 
-def _shown(text: str) -> str:
-    return printable(excerpt(text, width=_WIDTH))
+def _shown(text: str, other: str = "") -> str:
+    """Return text on one line. A long one is cut down to where it is most like the other."""
+    at = 0
+    if len(text) > _WIDTH:
+        at = (
+            SequenceMatcher(None, text[:5000], other[:_WIDTH], autojunk=False)
+            .find_longest_match()
+            .a
+        )
+    return printable(excerpt(text, at, _WIDTH))
 
 
 def _write(blocks: Iterable[list[str]], out: TextIO) -> None:

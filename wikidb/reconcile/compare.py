@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 from wikidb.markdown.outline import Passage
 from wikidb.reconcile.context import file_context
@@ -10,15 +10,17 @@ from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry, bare_lines, proposed_entry, written_entries
 from wikidb.reconcile.items import Item
 from wikidb.reconcile.judge import Answer, Judge, Question, Side
+from wikidb.reconcile.labels import is_label, platforms
 from wikidb.reconcile.similarity.matcher import Matcher
 from wikidb.reconcile.similarity.nearest import Nearest
 from wikidb.reconcile.similarity.tokens import exact_key
-from wikidb.reconcile.similarity.verdict import DUPLICATES, EXACT, Verdict
+from wikidb.reconcile.similarity.verdict import DUPLICATES, EXACT, Verdict, Wording
 from wikidb.text import grouped
 
 # The judge is asked about each entry's nearest, and about more of them while the pairs are few.
 _NEAREST = 5
 _FEW_PAIRS = 200
+_LEAST_LIKENESS_IN_PROSE = 0.6
 _HEADING = re.compile(r"#+ ([^(\n]+)")  # up to an aside
 _DISTINCT = Verdict("distinct", 0.0)
 
@@ -37,7 +39,7 @@ class Comparison:
                 if is_free and other.item and entry.is_task == other.is_task:
                     entry.compared_files.add(other.path)
         for a, b, verdict in found:
-            if is_relevant(a, b, verdict):
+            if is_relevant(a, b, verdict) and not _is_remote(b, verdict):
                 a.link(b, verdict)
                 _revise(a, b, in_scope(a, b, verdict))
 
@@ -48,17 +50,19 @@ class Comparison:
         """Put the judge's verdicts in place of those of the word lists."""
         pairs = self._pairs_to_judge()
         answers = judge.answer([_question(a, b) for a, b in pairs])
-        for (a, b), answer in zip(pairs, answers, strict=True):
-            verdict = _judged(a, b, answer)
+        verdicts = [_judged(a, b, answer) for (a, b), answer in zip(pairs, answers, strict=True)]
+        for (a, b), verdict in zip(pairs, verdicts, strict=True):
             _revise(a, b, verdict if is_relevant(a, b, verdict) else _DISTINCT)
         # An earlier apply may have written the judge's wording for a pair.
         written = grouped((exact_key(e.text), e) for e in self._entries[len(self.subjects) :])
         covered = Verdict("similar", 1.0, "the judge gave it that wording", second_covers=True)
-        for pair, answer in zip(pairs, answers, strict=True):
-            for line in written[exact_key(answer.wording)] if answer.verdict == "same" else ():
-                for entry in pair:
-                    if entry.item and entry.is_one_line and _may_meet(entry, line):
-                        entry.link(line, covered)
+        for pair, verdict in zip(pairs, verdicts, strict=True):
+            for entry, line in product(
+                pair, written[exact_key(verdict.wording)] if verdict.wording else ()
+            ):
+                is_covered = entry.verdicts.get(line, _DISTINCT).second_covers
+                if entry.item and entry.is_one_line and _may_meet(entry, line) and not is_covered:
+                    entry.link(line, covered)
 
     def _pairs_to_judge(self) -> list[tuple[Entry, Entry]]:
         entries = self._entries
@@ -93,13 +97,7 @@ def compare_items(items: list[Item], documents: Documents, matcher: Matcher) -> 
         for entry in written_entries(document, matcher, path in task_files)
     ]
     comparison = Comparison(proposed, written, matcher)
-    for block in proposed:
-        for line, verdict in block.related("unsure").items():
-            if _explains(line, block, matcher):
-                reason = "one is on the other's heading, so it is written under it"
-                block.link(
-                    line, Verdict("similar", verdict.similarity, reason, True, wording=line.text)
-                )
+    _link_lines_to_blocks(proposed, matcher)
     for entry, copy in _whole_copies(proposed, documents):
         entry.link(copy, EXACT)
     return comparison
@@ -144,27 +142,41 @@ def in_scope(entry: Entry, other: Entry, verdict: Verdict) -> Verdict:
     return verdict._replace(relation="unsure", reason=f"{how}, but {doubt}")
 
 
-def _explains(line: Entry, block: Entry, matcher: Matcher) -> bool:
-    """Return whether a proposed line has every word of a proposed block's heading, in its sense."""
-    heading = _HEADING.match(block.text) if block.item and block.item.is_block else None
-    if (
-        not heading
-        or not line.item
-        or not line.is_one_line
-        or line.item.file not in (None, block.path)
-    ):
-        return False
-    if line.scope.limits != block.scope.limits or line.scope.topics - block.scope.topics:
-        return False
-    wanted, own = (
-        {
-            (stem, word.is_negative)
-            for each in wording.statements
-            for stem, word in each.terms.items()
-        }
-        for wording in (matcher.wording([heading[1]]), line.wording)
-    )
-    return len(wanted) > 1 and wanted <= own
+def _is_remote(other: Entry, verdict: Verdict) -> bool:
+    """Return whether a doubt rests only on a few words of a written lead-in or a long passage."""
+    is_prose = len(other.wording.statements) > 1 or is_label(other.text)
+    is_weak = verdict.relation == "unsure" and verdict.similarity < _LEAST_LIKENESS_IN_PROSE
+    return is_weak and is_prose and not other.item
+
+
+def _link_lines_to_blocks(proposed: list[Entry], matcher: Matcher) -> None:
+    """Merge a line into a block if it has every word of the block's heading. Both are written."""
+    lines = [(entry, _senses(entry.wording)) for entry in proposed if entry.is_one_line]
+    reason = "one is about the other's heading, so it is written under that"
+    for block in proposed:
+        heading = _HEADING.match(block.text) if not block.is_one_line else None
+        wanted = _senses(matcher.wording([heading[1]])) if heading else set()
+        for line, senses in lines if len(wanted) > 1 else ():
+            before = block.verdicts.get(line, _DISTINCT)
+            is_open = before.relation in ("unsure", "distinct")
+            if is_open and wanted <= senses and _may_stand_in(line, block):
+                block.link(
+                    line, Verdict("similar", before.similarity, reason, True, wording=line.text)
+                )
+
+
+def _senses(wording: Wording) -> set[tuple[str, bool]]:
+    """Return each content word, and whether the text is against it."""
+    return {(s, w.is_negative) for each in wording.statements for s, w in each.terms.items()}
+
+
+def _may_stand_in(line: Entry, block: Entry) -> bool:
+    """Return whether a line would hold under a block's heading just where it holds by itself."""
+    assert line.item is not None
+    stated = line.scope.limits.union(*map(platforms, line.item.details))
+    has_same_limits = line.scope.limits <= block.scope.limits <= stated
+    is_free = line.item.file in (None, block.path) and line.scope.topics <= block.scope.topics
+    return has_same_limits and is_free and line.is_task == block.is_task
 
 
 def _revise(a: Entry, b: Entry, verdict: Verdict) -> None:

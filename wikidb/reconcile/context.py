@@ -25,8 +25,10 @@ class Scope(NamedTuple):
 
     def excludes(self, other: "Scope") -> bool:
         """Return whether the two never meet, as Frontend and Backend."""
-        own, theirs = self.platforms, other.platforms
-        return bool(own and theirs) and own.isdisjoint(theirs)
+        pairs = (
+            (self.platforms & names, other.platforms & names) for names in labels.PLATFORM_SETS
+        )
+        return any(own and theirs and own.isdisjoint(theirs) for own, theirs in pairs)
 
     def shares_section_with(self, other: "Scope") -> bool:
         return self.topics <= other.topics or other.topics <= self.topics

@@ -10,12 +10,14 @@ from wikidb.markdown.syntax import ITEM_PREFIX
 from wikidb.reconcile.context import Context, Scope, file_context
 from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.items import Item, split_priority, with_priority
+from wikidb.reconcile.labels import names_rules
 from wikidb.reconcile.sections import context_of, find_section, section_for_category
 from wikidb.reconcile.similarity.matcher import Matcher
 from wikidb.reconcile.similarity.verdict import Verdict, Wording
 from wikidb.text import nfc
 
 _LINE_MARKS = re.compile(rf"\s*(?:#{{1,6}}\s+|{ITEM_PREFIX})?")
+_EXAMPLE = re.compile(r" ?\((?:e\.g\.|for example|such as|예:|예를 들어)[^()]*\)(?=\W*$)")
 _FEWEST_WORDS_IN_A_HEADING = 3  # a shorter one is a label, not a rule
 
 
@@ -141,7 +143,9 @@ def _read(text: str, context: Context, passage: Passage | None = None) -> tuple[
     inner, text = context.split(text)
     if passage and passage.kind != "bullet":  # prose under a ban explains it
         return [Context().split(passage.text)[0].spell_out(text)], inner.scope
-    return [inner.spell_out(text)], inner.scope
+    # The example in "Never use inline styles (e.g. …)" does not narrow the rule.
+    forms = dict.fromkeys((text, _EXAMPLE.sub("", text)))
+    return [inner.spell_out(form) for form in forms], inner.scope
 
 
 def _read_row(row: Passage, context: Context) -> list[str]:
@@ -152,7 +156,10 @@ def _read_row(row: Passage, context: Context) -> list[str]:
         return [context.spell_out(texts[0]), *texts[1:]]
     rules = [column.spell_out(text) for column, text in cells]
     is_setting = len(rules) == 2 and rules == texts and len(texts[0].split()) <= 2
-    return [": ".join(rules), *rules] if is_setting else rules
+    # Outside a column of rules, one word only names the row.
+    columns = (names_rules(str(column)) for column, _ in cells)
+    phrases = [r for r, is_rule in zip(rules, columns, strict=True) if is_rule or " " in r] or rules
+    return [": ".join(rules), *phrases] if is_setting else phrases
 
 
 def _is_comparable(passage: Passage) -> bool:

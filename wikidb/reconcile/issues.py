@@ -7,8 +7,10 @@ from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 
 from wikidb.model import Warn, WikidbError
+from wikidb.reconcile.context import Context
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.judge import one_line
+from wikidb.reconcile.labels import forbids, is_condition, is_negative
 from wikidb.reconcile.sources import Source, load_data
 from wikidb.text import did_you_mean
 
@@ -39,7 +41,19 @@ class Issue:
 
 
 def sides_of(entries: Iterable[Entry]) -> list[Side]:
-    return [Side(e.agent, e.content, source_of(e), str(e.context)) for e in entries]
+    return [Side(e.agent, e.content, source_of(e), _nearest_context(e)) for e in entries]
+
+
+def _nearest_context(entry: Entry) -> str:
+    """Return the heading above an entry, with whatever else forbids or limits it."""
+    context = entry.context
+    headings = [h for h in context.headings[:-1] if forbids(h) or Context((h,)).scope.limits]
+    lead_ins = [
+        text
+        for text in context.lead_ins
+        if is_negative(text) or forbids(text) or is_condition(text)
+    ]
+    return str(Context((*headings, *context.headings[-1:]), tuple(lead_ins), context.paths))
 
 
 def source_of(entry: Entry) -> str:

@@ -7,6 +7,7 @@ from wikidb.reconcile.similarity.tokens import plain
 
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:[.-]\d+)*[.)]|\d+(?:\.\d+)+|[IVX]+\.)\s+")
 _ASIDE = re.compile(r"\([^()]*\)")
+_GLOSS = re.compile(r" \(| [—–-] |: ")
 _LONGEST = 300  # characters; past it a text is prose
 
 # These match a label's words, in lower case and parted by single spaces.
@@ -61,13 +62,20 @@ _GENERAL = {
     "common", "global", "other", "and", "공통", "기본", "핵심", "중요", "작업", "코딩", "프로젝트",
     "및",
 }  # fmt: skip
-# A rule under one of these does not hold under another.
-_PLATFORMS = {
-    "frontend", "backend", "mobile", "desktop", "ios", "android", "windows", "macos", "linux",
-    "staging", "production", "python", "typescript", "javascript", "java", "kotlin", "swift", "go",
-    "rust", "ruby", "php", "dart", "c", "c++", "c#", "sql",
-    "프론트엔드", "백엔드", "모바일", "안드로이드", "윈도우", "파이썬",
+# In each set, a rule under one name does not hold under another.
+PLATFORM_SETS = (
+    {"frontend", "backend"},
+    {"mobile", "desktop", "backend"},
+    {"ios", "android", "windows", "macos", "linux"},
+    {"staging", "production"},
+    {"python", "typescript", "javascript", "java", "kotlin", "swift", "go", "rust", "ruby", "php",
+     "dart", "c", "c++", "c#"},
+)  # fmt: skip
+_PLATFORMS = {name: name for names in PLATFORM_SETS for name in names} | {
+    "프론트엔드": "frontend", "백엔드": "backend", "모바일": "mobile", "안드로이드": "android",
+    "윈도우": "windows", "파이썬": "python",
 }  # fmt: skip
+_ALSO_WORDS = ("go", "c")  # "Where tests go", "Appendix C"
 
 
 @lru_cache(maxsize=4096)
@@ -121,13 +129,23 @@ def only_introduces(label: str) -> bool:
 
 def platforms(label: str) -> frozenset[str]:
     """Return the languages, systems and tiers that a label names."""
-    return frozenset(_PLATFORMS.intersection(words_of(label).split()))
+    words = words_of(label).split()
+    found = frozenset(_PLATFORMS[word] for word in words if word in _PLATFORMS)
+    is_name = len(words) == 1 or (len(words) == 2 and (names_rules(label) or is_condition(label)))
+    return found if is_name else found.difference(_ALSO_WORDS)
+
+
+def main_part(heading: str) -> str:
+    """Return "Lint" of "Lint (full pass)" or "Lint — weekly", unless the rest limits or forbids."""
+    main, *rest = _GLOSS.split(heading, maxsplit=1)
+    has_meaning = any(is_condition(x) or is_negative(x) or forbids(x) or platforms(x) for x in rest)
+    return heading if has_meaning or not main else main
 
 
 @lru_cache(maxsize=4096)
 def topic(heading: str) -> frozenset[str]:
     """Return what a heading is about: the same for "2. Testing rules" and "Tests"."""
-    words = words_of(heading).split()
+    words = words_of(main_part(heading)).split()
     own = (word for word in words if word.removesuffix("s") not in _GENERAL)
     return frozenset(re.sub(r"(?<=[a-z]{3})(?:ing|s)$", "", word) for word in own)
 

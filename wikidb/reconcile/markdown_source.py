@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from wikidb.dialects.names import is_markdown
 from wikidb.markdown.outline import Block, Outline, bullet_text
 from wikidb.markdown.parse import parse_note
 from wikidb.model import Warn
@@ -25,7 +26,7 @@ _QUOTES = re.compile(
 _REMARK = re.compile(r"(?:rationale|reason|why|evidence|location|duplicate check|근거|이유)\b")
 _SUMMARY = re.compile(r"\b(?:summary|statistics)\b|요약")
 _COUNT = re.compile(r".*:[*\s]*\d+\w?\W*|\d+ .*")
-_NOTE_NAME = re.compile(r"[\w./-]+\.md\b")
+_FILE_NAME = re.compile(r"[\w./-]*\w")
 
 
 def load_markdown(text: str, name: str, warn: Warn, load_data: LoadData) -> list[Any]:
@@ -67,10 +68,9 @@ def load_markdown(text: str, name: str, warn: Warn, load_data: LoadData) -> list
             unread = []
         for line in unread:
             if re.search(r"\w", shown := " ".join(outline.lines[line : block.end])):
-                warn(
-                    f"{name}, line {line + 1}: '{excerpt(shown, width=80)}' was not read. If it is "
-                    f"a proposal, put it in a {'fence' if additions else 'bullet'}."
-                )
+                advice = "" if additions else " If it is one, make it a bullet."
+                shown = excerpt(shown, width=80)
+                warn(f"{name}, line {line + 1}: '{shown}' was not read as a proposal.{advice}")
     return documents
 
 
@@ -118,7 +118,7 @@ def _bears_on(heading: Block) -> bool:
 def _is_addition(fence: Block, above: str) -> bool:
     """Return whether a fence holds text that a report proposes to add."""
     words = labels.words_of(above)
-    if fence.text in ("markdown", "md"):
+    if fence.text == "markdown" or is_markdown(f"fence.{fence.text}"):
         return not _QUOTES.search(words)
     return fence.text in ("", "text") and labels.is_label(above) and bool(_ADDS.search(words))
 
@@ -144,8 +144,8 @@ def _fields(lines: list[str]) -> Iterator[tuple[str, str]]:
 
 def _file_named_by(headings: list[Block]) -> str | None:
     """Return the file of a heading such as "CLAUDE.md updates"."""
-    names = (_NOTE_NAME.search(heading.text) for heading in reversed(headings))
-    return next((found[0] for found in names if found), None)
+    names = (name for heading in reversed(headings) for name in _FILE_NAME.findall(heading.text))
+    return next(filter(is_markdown, names), None)
 
 
 def _is_about_a_proposal(line: str, headings: list[Block]) -> bool:

@@ -251,6 +251,8 @@ def bullet_markers(outline: Outline) -> dict[int, str]:
 
 
 def _section_level(outline: Outline) -> int:
+    if outline.title and labels.forbids(outline.title.text):
+        return 1  # anything deeper would be forbidden too
     return min((h.level for h in outline.headings if h is not outline.title), default=2)
 
 

@@ -22,6 +22,8 @@ def find_section(outline: Outline, name: str, within: Block | None = None) -> Bl
         or [h for h in headings if words and labels.words_of(h.text) == words]
         or [h for h in headings if topic and labels.topic(h.text) == topic]
     )
+    if not labels.forbids(name) and not (within and context_of(outline, within).is_ban):
+        found = [h for h in found if not context_of(outline, h).is_ban]  # "Git", under "Never"
     return min(found, key=lambda h: (h is outline.title, h.level), default=None)
 
 
@@ -52,6 +54,7 @@ def general_section(outline: Outline, is_task: bool) -> Block | None:
         found = [h for h in outline.headings if labels.names_rules(h.text)]
         # "Rules" under "Commit messages" is about those.
         found = [h for h in found if not any(map(labels.topic, context_of(outline, h).headings))]
+        found = [h for h in found if not context_of(outline, h).is_ban]
         found.sort(key=lambda heading: len(heading.text.split()))
     title = outline.title
     # A title such as "TODO" will do if the items stand right under it.
