@@ -3,7 +3,7 @@
 -- severity: info
 -- depends-on: tags
 -- why: Spellings that differ in case, in separators, by a plural, or as `k8s` does from
---   `kubernetes`, split one topic's notes. The commonest spelling is suggested.
+--   `kubernetes`, split one topic's notes. The commonest valid spelling is suggested.
 -- message: The tag `{tag}` is spelt `{suggestion}` elsewhere
 -- message.ko: `{tag}` 태그를 다른 곳에서는 `{suggestion}` 표기로 씁니다
 -- repair: tag
@@ -22,16 +22,12 @@ with spellings as materialized (
     from audited_files cross join tag_spellings using (path)
     group by tag
 ),
-words as materialized (
-    select distinct letters as word,
-        iif(letters glob '*[^a-z]*', null,
-            substr(letters, 1, 1) || (length(letters) - 2) || substr(letters, -1)) as numeronym
-    from spellings
-),
--- A short numeronym, such as e2e, is a word of its own.
-numeronyms as materialized (
-    select numeronym, min(word) as word from words
-    where length(word) >= 10 group by numeronym having count(*) = 1
+words as materialized (select distinct letters as word from spellings),
+-- Listed, since one that only has the form may be a name, as n8n is.
+numeronyms (numeronym, word) as (values
+    ('a11y', 'accessibility'), ('g11n', 'globalization'), ('i18n', 'internationalization'),
+    ('k8s', 'kubernetes'), ('l10n', 'localization'), ('o11y', 'observability'),
+    ('p13n', 'personalization')
 ),
 plurals as materialized (
     select word as singular, case
@@ -51,7 +47,8 @@ families as (
 ),
 ranked as materialized (
     select tag, first_value(tag) over (
-        partition by family order by uses desc, tag = lower(tag) desc, tag
+        -- Obsidian takes no tag with a space.
+        partition by family order by tag like '% %', uses desc, tag = lower(tag) desc, tag
     ) as commonest
     from families
 )

@@ -133,3 +133,10 @@ def test_tag_variants_point_to_the_commonest_spelling(wiki):
     wiki.write({"a.md": usual, "b.md": usual, "c.md": "#k8s #To_Do #stories #boxes #news #https"})
     variants = {f.detail["tag"]: f.suggestion for f in wiki.findings("tag-variants")}
     assert variants == {"k8s": "kubernetes", "To_Do": "to-do", "stories": "story", "boxes": "box"}
+
+
+def test_a_variant_is_never_a_look_alike_or_a_tag_with_a_space(wiki):
+    spaced = "---\ntags: [to do, n8n]\n---\n"
+    wiki.write({"a.md": spaced, "b.md": spaced, "c.md": "#to-do #navigation"})
+    found = wiki.vault.check(select=["tag-variants"]).findings
+    assert {(f.detail["tag"], f.suggestion) for f in found} == {("to do", "to-do")}

@@ -162,3 +162,8 @@ def test_a_repair_that_changes_nothing_is_not_listed_beside_one_that_does(wiki):
     sql += " where line = 1 or size = 4"
     wiki.write({"a.md": "x\nyy", ".wikidb/checks/own.sql": sql})
     assert [change.line for change in wiki.vault.fix().changes] == [2]
+
+
+def test_a_link_that_gets_its_folder_reads_as_before(wiki):
+    wiki.write({"a.md": "[[plan]] ![[plan]]", "x/plan.md": "", "yy/plan.md": ""})
+    assert fixed(wiki, guesses=True) == "[[x/plan|plan]] ![[x/plan]]"

@@ -25,7 +25,7 @@ _LONGEST_AFFIX = 4
 _LONGEST_NAME = 255
 _MOST_OTHERS = 4
 _LAST_CHARACTER = "\U0010ffff"
-_NAMED_BY_READER = ("alias", "title", "half", "called")  # causes whose target is worth keeping
+_NAMED_BY_READER = ("alias", "title", "half", "called", "namesakes")  # the text is worth keeping
 # `[[Node.js]]` may be a note's title, but `[[map.png]]` is a picture.
 _MEDIA = {
     "avif", "base", "bmp", "canvas", "csv", "docx", "gif", "jpeg", "jpg", "m4a", "mov", "mp3",
