@@ -12,6 +12,7 @@ BANS = [
     "Never:", "**Never:**", "Claude MUST NOT:", "Things to avoid:", "Do not do the following:",
     "Don'ts:", "Forbidden:", "금지:", "절대 하지 말아야 할 것:", "Never", "# Never",
     "## What agents must not do", "## Never\n\n### Git", "## 3. 금지 사항",
+    "These must be avoided.", "# Things to stop doing", "Do not do these things, ever:",
 ]  # fmt: skip
 
 
@@ -48,6 +49,9 @@ def test_a_proposed_ban_still_forbids_once_written(desk, ban):
         "a: [{content: commit secrets, type: anti_pattern}]",
         "a: [{content: commit secrets, category: 금지 사항}]",
         "Never commit:\n  - secrets",
+        "bad_habits: [commit secrets]",
+        "a: [{title: Never, rules: [commit secrets]}]",
+        "a: [{content: 'Never:', rules: [commit secrets]}]",
     ],
 )
 def test_a_key_forbids_too(desk, proposal):
@@ -185,6 +189,32 @@ def test_a_section_under_a_ban_is_not_the_one_that_a_rule_names(desk_with):
     desk = desk_with({"CLAUDE.md": "## Never\n\n### Git\n\n- a\n"})
     desk.apply("a: [{section: Git, content: Sign commits}]")
     assert desk.text().endswith("- a\n\n## Git\n\n- Sign commits\n")
+
+
+@pytest.mark.parametrize(
+    ("proposal", "written"),
+    [
+        ("Here is what broke production:\n\n* x", "Here is what broke production — x"),
+        (
+            "None of these worked, so they are wrong.\n\n* x",
+            "None of these worked, so they are wrong — x",
+        ),
+        ("# Past mistakes\n\n* x", "Past mistakes — x"),
+        ("deprecated: [x]", "Deprecated — x"),
+        ("a: [{content: x, unless: it is urgent}]", "Unless it is urgent: x"),
+        ("Based on this session, I suggest adding:\n\n* x", "x"),
+    ],
+)
+def test_a_lead_in_is_kept_unless_it_only_introduces(desk_with, proposal, written):
+    desk = desk_with({})
+    run(desk, proposal, "stdin")
+    assert desk.text() == f"- {written}\n"
+
+
+def test_steps_stay_out_from_under_a_ban(desk_with):
+    desk = desk_with({"CLAUDE.md": "## Rules\n\nNever:\n\n- a\n"})
+    desk.apply(json.dumps(["1. Build\n2. Ship"]))
+    assert desk.text() == "## Rules\n\n1. Build\n2. Ship\n\nNever:\n\n- a\n"
 
 
 def test_a_task_keeps_its_reason_links_and_suggestion(desk):

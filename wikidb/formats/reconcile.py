@@ -65,13 +65,9 @@ def write_audit(audit: Audit, out: TextIO) -> None:
 def issue_lines(issue: Issue, paint: Paint) -> Iterator[str]:
     """Show an issue's reason, then each side with its place."""
     yield f"  {paint('low', issue.id)}  {printable(issue.reasoning)}"
-    standing = (
-        issue.resolution.split("\n") if issue.status == "settled" and issue.resolution else []
-    )
     for number, side in enumerate(issue.sides, 1):
-        has_lost = standing and side.content.partition("\n")[0] not in standing
         context = f", under {side.context}" if side.context else ""
-        mark = paint("removed", "dropped: ") if has_lost else ""
+        mark = paint("removed", "dropped: ") if number - 1 in issue.losers else ""
         place = paint("dim", f"({_shown(side.place + context)})")
         text = _shown(side.content, issue.sides[number - 2].content)
         yield f"    {number}. {mark}{text}  {place}"

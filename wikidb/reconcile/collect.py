@@ -34,14 +34,19 @@ _OTHER_KEYS = ("id", "file", "section", "action", "priority", "category", "autho
 # What is written under an item, and what is about the proposal and so is not.
 _DETAIL_KEYS = (
     "details", "detail", "description", "note", "notes", "example", "examples", "applicable_to",
-    "applies_to", "scope", "paths", "when", "if", "condition", "unless", "except", "exception",
-    "exceptions", "reason", "why", "current_state", "target_state", "suggestion",
-    "suggested_approach", "related_issues", "related_files", "related", "link", "links", "url",
+    "applies_to", "exception", "exceptions", "reason", "why", "current_state", "target_state",
+    "suggestion", "suggested_approach", "related_issues", "related_files", "related", "link",
+    "links", "url",
 )  # fmt: skip
 _UNWRITTEN_KEYS = (
     *_OTHER_KEYS, "type", "confidence", "urgency", "frequency", "automation_type", "rationale",
     "time_spent_estimate", "estimated_effort", "source", "agent", "subsection", "lead_ins",
 )  # fmt: skip
+# A key that limits its item, and the word that opens the lead-in made of it.
+_CONDITION_KEYS = {
+    "when": "When", "if": "If", "condition": "If", "unless": "Unless", "except": "Except",
+    "scope": "For", "paths": "For",
+}  # fmt: skip
 _MAY_OPEN_A_BLOCK = re.compile(r"[-*+#>|`~<\d]")
 
 
@@ -148,10 +153,12 @@ class _Collector:
         fields["proposal"] = shared["proposal"]
         text_key = next(name for name in TEXT_KEYS if entry.get(name) not in (None, ""))
         text = fields.pop(text_key)
+        if isinstance(text, str) and labels.is_label(text) and isinstance(entry.get("rules"), list):
+            above, text_key, text = (*above, text), "rules", fields.pop("rules")
         if isinstance(text, dict) and text_key == "rules":  # rules: {never: […], always: […]}
             text = [{"rules": rules, "lead_ins": [inner]} for inner, rules in text.items()]
-        for inner in entry.keys() - {text_key, *_DETAIL_KEYS, *_UNWRITTEN_KEYS}:
-            if not _as_lead_in(inner) and inner not in TEXT_KEYS:
+        for inner in sorted(entry.keys() - {text_key, *_DETAIL_KEYS, *_UNWRITTEN_KEYS}):
+            if not _as_lead_in(inner) and inner not in (*TEXT_KEYS, *_CONDITION_KEYS):
                 self._report_unread(inner, entry[inner])
         if isinstance(text, list):
             for number, rule in enumerate(text, 1):
@@ -214,11 +221,16 @@ class _Collector:
 
     def _lead_ins(self, fields: dict[str, Any], above: Labels) -> list[str]:
         """Return what stands above an item: keys, lead-ins, and a type or category that forbids."""
-        kinds = (self._label(fields, key) or "" for key in ("type", "category"))
+        kinds = (self._label(fields, key) or "" for key in ("type", "category", "title", "name"))
         bans = [_as_lead_in(kind) for kind in kinds if labels.forbids(kind)]
+        given = (
+            (word, " ".join(_inline(fields.get(key)).split()))
+            for key, word in _CONDITION_KEYS.items()
+        )
+        conditions = [f"{word} {text}" for word, text in given if text and labels.topic(text)]
         own = fields.get("lead_ins")
         texts = [text for text in own if isinstance(text, str)] if isinstance(own, list) else []
-        return [*above, *(_as_lead_in(text) or text for text in texts), *bans[:1]]
+        return [*above, *(_as_lead_in(text) or text for text in texts), *conditions, *bans[:1]]
 
     def _text(self, fields: dict[str, Any], key: str) -> str | None:
         if not isinstance(fields.get(key, ""), str):
@@ -264,8 +276,8 @@ def _as_lead_in(key: str) -> str:
     """Return a key as a lead-in if it forbids or sets a condition, and otherwise ''."""
     label = key.replace("_", " ") if " " not in key else key
     is_phrase = " " in label.strip()  # `python` and `on-call` may be the names of agents
-    is_limiting = is_phrase and (labels.is_condition(label) or labels.is_negative(label))
-    return label[:1].upper() + label[1:] if labels.forbids(label) or is_limiting else ""
+    is_limiting = is_phrase and labels.is_condition(label)
+    return label[:1].upper() + label[1:] if labels.warns(label) or is_limiting else ""
 
 
 def _under(lead_in: str, block: str) -> str:

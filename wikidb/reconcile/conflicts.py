@@ -123,6 +123,7 @@ class Conflicts:
             for group in () if kept else subject:
                 group.set_state("dropped", f"Neither side of {issue_id} was chosen.")
         issue.reasoning = " ".join(dict.fromkeys([issue.reasoning, *reasons]))
+        issue.losers = tuple(n for n, group in enumerate(subject) if group.state == "dropped")
         issue.resolution = "\n".join(
             with_priority(g.text, g.keeper.priority) for g in subject if g.state == "stands"
         )

@@ -1,6 +1,7 @@
 """A rule is its text and its context: the headings, lead-ins and `paths` that stand above it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from wikidb.edits.text import TextFile
@@ -131,12 +132,14 @@ def is_title(outline: Outline, heading: Block) -> bool:
     return heading is outline.title or (is_first and not labels.is_condition(heading.text))
 
 
+@lru_cache(maxsize=64)  # each bullet of a list asks
 def lead_in_of(paragraph: str) -> str:
     """Return the end of the paragraph above a list, if that leads into the list."""
     if not paragraph:
         return ""
     last = sentences(paragraph)[-1]
     is_lead_in = labels.is_label(paragraph) or labels.forbids(last)
+    is_lead_in |= labels.warns(last) and labels.points_ahead(last)
     is_bare = len(last.split()) <= 4 and last[-1:].isalnum() and labels.is_condition(last)
     return f"{last.rstrip(':：.*_ ')}:" if is_lead_in or is_bare else ""
 
@@ -149,5 +152,5 @@ def with_lead_in(lead_in: str, text: str) -> str:
     if labels.forbids(label) and not labels.is_condition(label):
         return text if labels.states_a_ban(sentences(text)[0]) else f"{label}: {text}"
     # With a colon, two bullets of one list would read as two values of one setting.
-    has_meaning = labels.is_condition(label) or labels.is_negative(label)
+    has_meaning = labels.is_condition(label) or labels.is_negative(label) or labels.forbids(label)
     return f"{label}: {text}" if has_meaning else f"{label} — {text}"

@@ -38,6 +38,7 @@ class Issue:
     resolution: str = ""
     is_decided: bool = False  # by --decisions
     wording: str = ""  # that the decision gives, in place of every side
+    losers: tuple[int, ...] = ()  # the places of the sides of a conflict that are dropped
 
 
 def sides_of(entries: Iterable[Entry]) -> list[Side]:

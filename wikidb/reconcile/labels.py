@@ -14,7 +14,8 @@ _LONGEST = 300  # characters; past it a text is prose
 _BANS = (
     r"(.* )?(never|(do|must|should|shall|may|will|can) ?not|not to|avoid|refrain from"
     r"|(not allowed|not permitted|forbidden) to)"
-    r"( ever)?( do)?( any of)?( the following| these| this)?( things)?",
+    r"( ever)?( do)?( any of)?( the following| these| this)?( things)?( ever)?",
+    r"(.* )?(be avoided|stop doing)|bad (habits|ideas|examples|patterns)",
     r"(strictly )?(forbidden|prohibited|banned|disallowed|not allowed|not permitted)( \w+){0,2}",
     r"(the following|these).* (forbidden|prohibited|banned|not allowed|not permitted)",
     r"(\w+ )?(anti ?patterns?|don ?ts|do nots|bad practices|prohibitions|안티 ?패턴)|bad",
@@ -44,9 +45,18 @@ _STATES_A_BAN = re.compile(
     r"|(?:금지|않는다|않습니다|않기|말 것|마세요|마라|안 된다)\W*(?:$|[—(-])",
     re.IGNORECASE,
 )
+_DISAPPROVES = re.compile(
+    r"\b(?:bad|wrong|deprecated|obsolete|rejected|mistakes?|pitfalls?|broken?|failed|harmful|unsafe"
+    r"|dangerous|discouraged|avoided)\b|실수|잘못|폐기|지양"
+)
+_POINTS_AHEAD = re.compile(r"\b(?:following|these|below)\b|다음|아래")
+_SPEAKS_OF_PROPOSALS = re.compile(
+    r"(?=.*(?:\b(?:here|i|we|my|following|these|below)\b|다음|아래))(?!.*\bfor\b)"
+    r".*(?:\b(?:suggest|propos|recommend|rule|learn|idea|add|task|found|guideline)|제안|규칙)"
+)
 _INTRODUCES = re.compile(
-    r"^here (?:is|are)\b|^(?:i|we) (?:suggest|propose|recommend|learned|found)\b"
-    r"|^(?:(?:please|add|follow|the|these|following|some|a|few|my|our|new|more|to|do|always|must"
+    r"^(?:(?:here|it|is|are"
+    r"|please|add|follow|the|these|following|some|a|few|my|our|new|more|to|do|always|must"
     r"|you|should|proposed|suggested|recommended|key|general|ideas?|proposals?|suggestions?|rules?"
     r"|recommendations?|learnings?|lessons|notes?|tasks?|todos?|next|steps|updates?|changes"
     r"|additions|guidelines|conventions|다음\w*|아래\w*|제안\w*|규칙\w*|사항|추가\w*|따른다"
@@ -116,6 +126,15 @@ def is_negative(label: str) -> bool:
     return _NEGATION.search(words_of(label)) is not None
 
 
+def warns(label: str) -> bool:
+    """Return whether a label may turn its list around, as "What went wrong" does."""
+    return forbids(label) or is_negative(label) or _DISAPPROVES.search(words_of(label)) is not None
+
+
+def points_ahead(sentence: str) -> bool:
+    return _POINTS_AHEAD.search(words_of(sentence)) is not None
+
+
 def states_a_ban(sentence: str) -> bool:
     """Return whether a sentence forbids by itself, so that "Never:" above it adds nothing."""
     return _STATES_A_BAN.search(plain(sentence)) is not None
@@ -123,8 +142,10 @@ def states_a_ban(sentence: str) -> bool:
 
 def only_introduces(label: str) -> bool:
     """Return whether a lead-in, such as "Here are my ideas:", adds nothing to its list."""
-    has_meaning = forbids(label) or is_condition(label) or is_negative(label)
-    return not has_meaning and _INTRODUCES.search(words_of(label)) is not None
+    if warns(label) or is_condition(label) or platforms(label):
+        return False
+    words = words_of(label)
+    return bool(_INTRODUCES.match(words) or _SPEAKS_OF_PROPOSALS.match(words))
 
 
 def platforms(label: str) -> frozenset[str]:

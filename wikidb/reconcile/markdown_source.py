@@ -112,7 +112,7 @@ def _list_proposal(rules: list[str], headings: list[Block], paragraph: str) -> d
 
 def _bears_on(heading: Block) -> bool:
     names_a_platform = heading.level > 1 and bool(labels.platforms(heading.text))
-    return labels.forbids(heading.text) or labels.is_condition(heading.text) or names_a_platform
+    return labels.warns(heading.text) or labels.is_condition(heading.text) or names_a_platform
 
 
 def _is_addition(fence: Block, above: str) -> bool:

@@ -91,7 +91,10 @@ class Placer:
             text = checkbox + with_priority(text, group.priority)
             section.bullets.append("\n".join([text, *map(detail_bullet, group.details)]))
         else:
-            section.blocks += filter(None, [text, *group.details])
+            block = "\n\n".join(filter(None, [text, *group.details]))
+            section.blocks += [block] if block else []
+            # A bare list would read as part of a list under "Never:" in the block before it.
+            section.blocks.sort(key=lambda block: not MARKER.match(block))
         return name or heading
 
     def edits(self) -> list[LineEdit]:
@@ -169,6 +172,9 @@ class Placer:
             return None
         elif column is not None:
             cells[column] = text
+            last = _cells(self._outline.lines[table.end - 1])[0]
+            if column and last.isdecimal() and len(last) < 6:
+                cells[0] = str(int(last) + len(section.rows) + 1)
         elif len(headers) > 1 and (setting := _KEY_AND_VALUE.fullmatch(text)):
             cells[:2] = setting.groups()
         else:
@@ -195,7 +201,8 @@ class Placer:
             found.append((line, _Chunk(lines, name, depth + 1, joined is not None)))
         for text in section.blocks:
             lines = _block_lines(text, self._marker, section.level + 1)
-            found.append((end, _Chunk(lines, name, depth)))
+            above = self._line_above_lead_in(heading) if MARKER.match(text) else None
+            found.append((end if above is None else above, _Chunk(lines, name, depth)))
         end = self._after_text(section_end(outline, heading) if heading else len(outline.lines))
         for new in section.new_subsections.values():
             found.append((end, _Chunk(self._new_section(new), name or new.name, depth - 1)))
@@ -208,22 +215,26 @@ class Placer:
         joined = next((block for block in reversed(lists) if not self._is_scoped(block)), None)
         if joined and not any(_CLOSING.match(line) for line in outline.lines[joined.end : end]):
             return joined.bullets[-1][1], joined
-        paragraphs = [block for block in blocks if block.kind == "paragraph"]
-        last = (
-            " ".join(outline.lines[paragraphs[-1].start : paragraphs[-1].end]) if paragraphs else ""
-        )
-        lead_in = lead_in_of(last)
-        is_open = lists or (paragraphs and paragraphs[-1] is blocks[-1]) or labels.forbids(lead_in)
-        if (
-            lead_in
-            and not labels.only_introduces(lead_in)
-            and (is_open or labels.is_condition(lead_in))
-        ):
-            # Under "Never:" or "On Windows:", a rule would change its meaning.
-            above = heading or outline.title
-            return (above.end if above else outline.body_start), None
+        if (line := self._line_above_lead_in(heading)) is not None:
+            return line, None
         is_ruled_off = blocks and set(outline.lines[blocks[-1].start].strip()) in ({"-"}, {"*"})
         return (self._after_text(blocks[-1].start) if is_ruled_off else end), None
+
+    def _line_above_lead_in(self, heading: Block | None) -> int | None:
+        """Return the top of a section, if a list at its end would fall under a lead-in."""
+        outline, blocks = self._outline, own_blocks(self._outline, heading)
+        last = next((block for block in reversed(blocks) if block.kind == "paragraph"), None)
+        lead_in = lead_in_of(" ".join(outline.lines[last.start : last.end])) if last else ""
+        if not last or not lead_in or labels.only_introduces(lead_in):
+            return None
+        # "Run this:" above code is done with.
+        is_done = last is not blocks[-1] and not any(
+            b.bullets for b in blocks if b.start > last.start
+        )
+        if is_done and not labels.warns(lead_in) and not labels.is_condition(lead_in):
+            return None
+        above = heading or outline.title
+        return above.end if above else outline.body_start
 
     def _new_section(self, section: _Section) -> list[str]:
         parts = [[_heading_line(section.name or "", section.level)]]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from math import log
 
 _RAREST = 24  # of a text's n-grams, those that find the candidates
-_CANDIDATES_PER_RESULT = 8
+_CANDIDATES_PER_RESULT = 5
 _LONGEST_TEXT = 2000
 
 
