@@ -127,10 +127,7 @@ def test_symlinks_and_submodules_are_there_too(wiki):
     (wiki.root / "linked").symlink_to("real")
     commit(wiki.root)
     assert len(new(wiki, since=None)) == 2
-    assert new(wiki.write({"sub/kept.md": None})) == [
-        ("linked/n.md", "kept"),
-        ("real/n.md", "kept"),
-    ]
+    assert new(wiki.write({"sub/kept.md": None})) == [("real/n.md", "kept")]
 
 
 @pytest.mark.parametrize("revision", ["nope", "", "--all", "^HEAD", "HEAD..HEAD", "HEAD:a.md"])

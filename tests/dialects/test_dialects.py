@@ -37,6 +37,7 @@ VAULTS = {
             "env/pyvenv.cfg": "",
             "env/lib/a.md": "[[in-env]]",
             "x.tmp.md": "[[ignored]]",
+            "papers.md": "[[pdf]](https://example.org) [[aside]](text)",
             "kept.tmp.md": "[[kept]]",
             "docs/b.markdown": "- ## In list\n",
             "a.md": "[[b]] [1](docs/b.markdown#in-list) [2](build/x.md) [3](docs/made.md) "
@@ -44,7 +45,7 @@ VAULTS = {
             '[5](b.markdown) <a href="docs/">x</a> <img src="gone.png"> '
             '<!-- <img src="no.png"> -->',
         },
-        ["b.markdown", "gone.png", "kept", "made.md"],
+        ["aside", "b.markdown", "gone.png", "kept", "made.md"],
     ),
     "github-wiki": (
         {
@@ -119,7 +120,8 @@ VAULTS = {
     ),
     "vitepress": (
         {
-            ".vitepress/config.ts": "export default { srcDir: './src' }",
+            ".vitepress/config.ts": "import { shared } from './shared'",
+            ".vitepress/shared.ts": "export const shared = { srcDir: './src' }",
             "src/public/p.png": "",
             "src/g/index.md": "## 1. Café",
             "src/a.md": "[[toc]] ![](/p.png) [1](/g/#_1-cafe) [2](./g/index.html) [3](/g/no)",
@@ -141,7 +143,8 @@ VAULTS = {
     "hugo": (
         {
             "hugo.toml": "",
-            "content/p/K k.md": "+++\naliases = ['/old']\n+++\n## Heat",
+            "content/p/K k.md": "+++\naliases = ['/old']\n+++\n## Heat\n## A -- `-b--c`",
+            "content/b.md": "[1](/p/k-k#a---b--c)",
             "content/a.md": "[1](/p/k-k/#heat) [2](/old#cold) [3](/unknown/) "
             '[4]({{< ref "K k" >}})\n'
             '{{< relref "lost.md" >}} {{</* ref "shown.md" */>}} [[x]]',

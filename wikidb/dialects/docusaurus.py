@@ -46,7 +46,7 @@ class Docusaurus(SiteDialect):
         docs = "docs" if project.is_folder("docs") or not project.folder else "../docs"
         yield project.site(docs, base=bases[0] if is_plain else "", **options)
         versions = re.findall(r'"([^"/]+)"', project.read("versions.json") or "")
-        for folder in (f"versioned_docs/version-{version}" for version in versions):
+        for folder in ("versioned_docs", *(f"versioned_docs/version-{v}" for v in versions)):
             yield project.site(folder, **options)
         for folder in ("blog", "src/pages", "i18n"):
             yield project.site(folder, has_unknown_urls=True, **options)

@@ -34,6 +34,7 @@ class Hugo(SiteDialect):
     slugs = Slugs(lambda text: github_slug(text.strip()), reads_attributes=True)
     index_names = ("_index", "index")
     declared_keys = ("url", "slug", "aliases")
+    has_smart_dashes = True
     has_wikilinks = False
 
     @classmethod

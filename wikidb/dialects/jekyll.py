@@ -58,7 +58,9 @@ class Jekyll(SiteDialect):
 
     def page_names(self, path: str, declared: dict[str, list[str]]) -> Iterator[str]:
         """A URL starts with `/`. A post also has its name, for `post_url`."""
-        yield from ("/" + url.strip("/") for urls in declared.values() for url in urls)
+        yield from (
+            "/" + url.strip("/") for key in self.declared_keys for url in declared.get(key, ())
+        )
         if "_posts" in path.split("/"):
             yield basename(path).rpartition(".")[0]
 

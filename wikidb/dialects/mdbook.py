@@ -23,6 +23,7 @@ def _slug(text: str) -> str:
 class MdBook(SiteDialect):
     slugs = Slugs(_slug, reads_attributes=True)
     index_names = ("index", "README", "readme")
+    has_smart_dashes = True
     include = re.compile(rb"(?<!\\)\{\{ *#include +([^\s:{}]+)")
 
     @classmethod

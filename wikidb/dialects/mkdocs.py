@@ -33,7 +33,7 @@ _SNIPPET = re.compile(rb"""(?m)(?:-8<-+ +|\{%-?\s*include(?:-markdown)?\s+)["'](
 _FOOTNOTE = re.compile(rb"\[\^([^\[\]\n]+)\]:")
 _TAB = re.compile(rb'(?m)^[ \t]*===[+!]* +"(.*)"')
 _GENERATED = re.compile(rb"(?m)^[ \t]*(?:::: |-+8<-+[ \t]*$)|\{!|\{% *(?!include)|^\{\{")
-_COMMENT = re.compile(rb"<!--")
+_DIRECTIVE = re.compile(rb"<!--\s*+[\w-]+:")  # a comment that a hook may replace
 _TAB_ID = re.compile(r"__(?:tabbed|codelineno|span|code)[-_][\d_-]+|only-(?:light|dark)")
 _BY_NAME = {"roamlinks", "autolinks", "ezlinks", "obsidian-bridge", "wikilinks", "pub-obsidian"}
 _ADD_PAGES = {"gen-files", "monorepo", "multirepo", "api-autonav", "autoapi", "simple", "gallery"}
@@ -114,7 +114,7 @@ class MkDocs(SiteDialect):
             above = bisect_left(lines, note.structure.line(match.start()) if note.structure else 0)
             heading = self.slugs.slug(rendered(headings[lines[above - 1]])) if above else ""
             note.html_ids += [slug, f"{heading}-{slug}"]
-        is_hooked = self.options.get("has_hooks") and find_in_prose(note, _COMMENT)
+        is_hooked = self.options.get("has_hooks") and find_in_prose(note, _DIRECTIVE)
         if is_hooked or find_in_prose(note, _GENERATED):
             note.html_ids.append(ANY_ID)
         if self.options.get("appends") or self._plugins & _ADD_LABELS:

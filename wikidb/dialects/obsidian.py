@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from wikidb.dialects.project import Project
     from wikidb.markdown.document import Document
 
+NOT_JUDGED = "not-judged"  # the key in `Document.declared` of a target that may be no link
+
 
 class Site(NamedTuple):
     """A folder with a dialect. All of it is plain data."""

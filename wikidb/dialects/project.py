@@ -9,6 +9,10 @@ from wikidb.dialects.names import inside, is_outside_index
 from wikidb.dialects.obsidian import Site
 from wikidb.files.encoding import Unreadable
 
+SCRIPT_ENDINGS = (".ts", ".mts", ".js", ".mjs")
+_IMPORT = re.compile(r"""\bfrom ["'](\.[\w./-]*?)(?:\.m?[jt]s)?["']""")
+_MOST_SCRIPTS = 30
+
 
 class Project:
     """The folder that holds a marker. Paths start there."""
@@ -49,10 +53,17 @@ class Project:
         return data if isinstance(data, dict) else {}
 
     def code(self, *paths: str) -> str:
-        """Return the text of config that is code, to look for plain values in."""
+        """Return the text of scripts and of those that they import, to look for plain values in."""
         self.caveat = "code"
-        text = "\n".join(self.read(path) or "" for path in paths)
-        return re.sub(r"(?m)^[ \t]*+(?://|\*).*", "", text)
+        texts: dict[str, str] = {}
+        pending = list(paths)
+        while pending and len(texts) < _MOST_SCRIPTS:
+            path = pending.pop(0)
+            if path not in texts and (text := self.read(path)) is not None:
+                texts[path] = re.sub(r"(?m)^[ \t]*+(?://|\*).*", "", text)
+                for name in _IMPORT.findall(texts[path])[:_MOST_SCRIPTS]:
+                    pending += [inside(dirname(path), name + ending) for ending in SCRIPT_ENDINGS]
+        return "\n".join(texts.values())
 
     def content_folder(self, value: object, default: str) -> str:
         """Return the folder that config names, or the default if that is of no use."""

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 from wikidb.dialects.anchors import Anchors
 from wikidb.dialects.links import URL_KINDS
 from wikidb.dialects.names import NOTE_EXTENSION, ROOT, inside
-from wikidb.dialects.obsidian import Dialect, Files, Site, Target
+from wikidb.dialects.obsidian import NOT_JUDGED, Dialect, Files, Site, Target
 from wikidb.dialects.project import Project
 from wikidb.text import nfc
 
 if TYPE_CHECKING:
     from wikidb.markdown.document import Document
 
+# After `[[paper]]`, this makes a Markdown link whose label is in brackets.
+_DESTINATION = re.compile(r"\((?:[a-z]+:\S|#|[^\s()./]*+[./][^\s()]++\))")
 _CONTRIBUTION = re.compile(r'<a href="#(\w+-[\w-]+)" title=')
 
 
@@ -34,6 +36,10 @@ class Repository(Dialect):
 
         if "ALL-CONTRIBUTORS-LIST" in note.text:  # that table's `href="#code-NAME"` is a tooltip
             note.html_ids += _CONTRIBUTION.findall(note.text)
+        if "]](" in note.text:
+            wikilinks = (link for link in note.links if link.kind == "wikilink")
+            labels = (k for k in wikilinks if _DESTINATION.match(note.text, note.span(k)[1]))
+            note.declared += [(NOT_JUDGED, link.target) for link in labels]
         body = note.structure
         if body and body.nested_headings:  # those in quotes and lists have ids too
             spans = sorted(body.nested_headings + [(start, end) for start, end, _ in body.headings])

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wikidb.markdown.document import Document, Link
 
 _YAML_MISTAKES = ("unquoted-link", "hash-tag")  # the other suspects matter only to Obsidian
+_DASHES = re.compile(r"(`[^`]*`)|-{2,3}")
 _FILE_NAME = re.compile(r"\.(?!html?$)[A-Za-z]\w{1,7}$")
 
 
@@ -25,6 +26,7 @@ class SiteDialect(Repository):
     static_folders: tuple[str, ...] = ()  # copied to the site's root; the option `static` adds more
     declared_keys: tuple[str, ...] = ()  # of frontmatter that `page_names` needs
     include: re.Pattern[bytes] | None = None  # finds a file whose headings a note takes in
+    has_smart_dashes = False  # `--` may become a dash, which leaves nothing in a slug
     has_wikilinks = True  # else `[[x]]` is a link only if it resolves
 
     def amend(self, note: "Document") -> None:
@@ -36,6 +38,9 @@ class SiteDialect(Repository):
             note.links = [
                 _label_first(k) if k.field and k.kind == "wikilink" else k for k in note.links
             ]
+        if self.has_smart_dashes:
+            texts = (_DASHES.sub(r"\1", h.text) for h in note.headings if "--" in h.text)
+            note.html_ids += [slug for slug, _ in self.slugs.of(texts)]
         fields = (field for field in note.fields if field.key in self.declared_keys)
         note.declared += [(field.key, field.text) for field in fields if field.text]
         if self.include and add_links(note, self.include, "include"):

@@ -12,7 +12,7 @@ from wikidb.dialects.names import (
     is_note,
 )
 from wikidb.dialects.obsidian import Files, Site, Target
-from wikidb.dialects.project import Project, literals
+from wikidb.dialects.project import SCRIPT_ENDINGS, Project, literals
 from wikidb.dialects.site import SiteDialect, find_in_prose, names_file
 from wikidb.text import fold
 
@@ -20,11 +20,7 @@ if TYPE_CHECKING:
     from wikidb.markdown.document import Document
 
 _SEPARATORS = re.compile(r"""[\s~`!@#$%^&*()\-_+=\[\]{}|\\;:"'“”‘’<>,.?/]+""")
-_CONFIGS = [
-    f".vitepress/{name}.{end}"
-    for name in ("config", "config/index")
-    for end in ("ts", "mts", "js", "mjs")
-]
+_CONFIGS = [f".vitepress/config{name}{end}" for name in ("", "/index") for end in SCRIPT_ENDINGS]
 _COMPONENT = re.compile(rb"(?m)^<(?!Badge|ClientOnly)[A-Z]")
 
 

@@ -77,7 +77,7 @@ def insert_links(index: Index, resolver: Resolver, rows: list[Any], paths: dict[
         if key is not None and not (
             kind == "wikilink" and (resolved := resolver.sole_file(key, target))
         ):
-            link = Target(target, paths[file_id].rpartition("/")[0], kind)
+            link = Target(target, paths[file_id].rpartition("/")[0], kind, paths[file_id])
             path, resolved, found = resolver.judge(link)
             faults += [(file_id, seq, *_fault(resolver, link, path, fault)) for fault in found]
         links.append((file_id, seq, resolved, *other_columns))

@@ -6,7 +6,7 @@ from functools import cache
 from wikidb.config.gitignore import GitIgnore
 from wikidb.dialects.links import URL_KINDS, LinkCandidates, Resolution, names_exactly
 from wikidb.dialects.names import NOTE_EXTENSION, inside, is_under, path_key
-from wikidb.dialects.obsidian import Dialect, Target
+from wikidb.dialects.obsidian import NOT_JUDGED, Dialect, Target
 from wikidb.index.connection import Index
 from wikidb.text import grouped
 
@@ -50,6 +50,8 @@ class Resolver:
         link, (path, is_ambiguous) = self._follow(written)
         if path is None:
             is_fault = dialect.is_judged(link, self) and not self._is_generated(link, dialect)
+            if is_fault and dialect.follows_git and link.kind == "wikilink":
+                is_fault = link.text not in self.declared(link.source).get(NOT_JUDGED, ())
             return None, None, ("broken" if is_fault else "unjudged",)
         faults = ["ambiguous"] if is_ambiguous and dialect.is_judged(link, self) else []
         if not dialect.is_portable(link, path, self):

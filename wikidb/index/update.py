@@ -131,9 +131,10 @@ class Update:
         self, paths: dict[int, str], rows: dict[str, Any], resolver: Resolver
     ) -> None:
         """Store the rows of one batch of files, whose paths are by id."""
-        insert_links(self._index, resolver, rows.pop("link", []), paths)
+        links = rows.pop("link", [])
         for table, values in rows.items():
             self._index.insert(table, values, FACT_COLUMNS.get(table, ""))
+        insert_links(self._index, resolver, links, paths)  # last: it reads their declarations
         for file_id, digest, *_ in rows["content"]:
             if self._old_hashes.get(file_id, digest) != digest:
                 self.changed_notes += 1
