@@ -246,6 +246,20 @@ def test_a_suggestion_puts_the_label_where_the_dialect_does(wiki):
     assert [f.suggestion for f in wiki.findings("broken-link")] == ["[[the log|Kiln-log]]"]
 
 
+@pytest.mark.parametrize(
+    ("marker", "written", "moved", "wanted"),
+    [
+        ("_Footer.md", "[a](Kiln) [[b|kiln]]", "sub/Oven.md", "[a](Oven) [[b|Oven]]"),
+        ("logseq/config.edn", "[[Kiln]]", "pages/pots___Oven.md", "[[pots/Oven]]"),
+        ("dendron.yml", "[[a|Kiln#x]]", "pots.oven.md", "[[a|pots.oven#x]]"),
+    ],
+)
+def test_mv_spells_links_as_the_dialect_does(wiki, marker, written, moved, wanted):
+    wiki.write({marker: "", "Home.md": written, "Kiln.md": ""})
+    assert wiki.run("mv", "Kiln.md", moved, "--apply").returncode == 0
+    assert (wiki.root / "Home.md").read_text() == wanted
+
+
 def test_vaults_in_one_repository_keep_their_own_names_and_templates(wiki):
     for vault in "ab":
         wiki.write({f"{vault}/.obsidian/x": "", f"{vault}/templates/t.md": "[[no]]"})

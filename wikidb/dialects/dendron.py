@@ -86,6 +86,9 @@ class Dendron(SiteDialect):
             return prefix[1] in self.options.get("vaults", {})
         return not self.options.get("is_partial")  # the note may be in a vault that is not here
 
+    def may_write(self, link: Target, path: str, files: Files) -> bool:
+        return link.kind != "wikilink" or "/" not in _VAULT.sub("", link.text)
+
     def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
         """An embed may name a range, as in `#start,1:#end`, or a field, as in `#>title`."""
         ends = (_OFFSET.sub("", end) for end in anchor.split(":#"))

@@ -9,6 +9,7 @@ from wikidb.dialects.links import URL_KINDS, encode_url
 from wikidb.dialects.names import (
     NOTE_EXTENSIONS,
     inside,
+    is_note,
     name_key,
     note_name,
 )
@@ -66,6 +67,9 @@ class GitHubWiki(SiteDialect):
             return False
         is_hidden = basename(text).startswith(".")  # as the page `.NET` is
         return not (is_hidden or text in ("_TOC_", "_pages", "_history", "_new"))
+
+    def may_write(self, link: Target, path: str, files: Files) -> bool:
+        return not is_note(path) or "/" not in _WIKI_ROOT.sub("", link.text)
 
     def spell(self, path: str, folder: str, kind: str, files: Files) -> str:
         if files.pages(self).get(_key(note_name(path))) != path:

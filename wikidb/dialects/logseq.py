@@ -101,6 +101,9 @@ class Logseq(SiteDialect):
             return names_file(link.text) and "/" in link.text
         return super().is_judged(link, files)
 
+    def may_write(self, link: Target, path: str, files: Files) -> bool:
+        return self.find(link, files) == path
+
     def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
         return True  # a `#` is part of a page's name, or opens one of the app's routes
 

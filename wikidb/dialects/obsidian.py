@@ -108,6 +108,10 @@ class Dialect:
         """Tell whether the dialect's own program follows a link that resolves to `path`."""
         return True
 
+    def may_write(self, link: Target, path: str, files: Files) -> bool:
+        """Tell whether an edit may spell a link so. Reading forgives more than the program does."""
+        return True
+
     def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
         return kind == "html" or anchors.has(anchor, kind)
 

@@ -69,6 +69,9 @@ class SiteDialect(Repository):
             return True
         return self.find(link, files) == path or super().is_portable(link, path, files)
 
+    def may_write(self, link: Target, path: str, files: Files) -> bool:
+        return self.is_portable(link, path, files)
+
     def page_paths(self, url: str) -> Iterator[str]:
         """Yield the notes that could be built to a path, which may end in `.html`."""
         stem = url.removesuffix(".html")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from wikidb.config.gitignore import GitIgnore
-from wikidb.dialects.links import URL_KINDS, LinkCandidates, Resolution, names_exactly
+from wikidb.dialects.links import BROKEN, URL_KINDS, LinkCandidates, Resolution, names_exactly
 from wikidb.dialects.names import NOTE_EXTENSION, inside, is_under, path_key
 from wikidb.dialects.obsidian import NOT_JUDGED, Dialect, Target
 from wikidb.index.connection import Index
@@ -32,8 +32,13 @@ class Resolver:
             self._sole_files = {key: (file_id, path) for key, file_id, path in rows}
 
     def resolve(self, target: str, folder: str, kind: str, source: str = "") -> Resolution:
-        """Return where a link of this kind, in this folder, leads. A URL may need its `source`."""
-        return self._follow(Target(target, folder, kind, source))[1]
+        """Return where a link of this kind, in this folder, would lead if an edit wrote it.
+
+        A site's relative URL may need its `source`.
+        """
+        link, found = self._follow(Target(target, folder, kind, source))
+        is_good = found.path and self.layout.of_folder(folder).may_write(link, found.path, self)
+        return found if is_good else BROKEN
 
     def spell(self, path: str, folder: str, kind: str) -> str:
         """Return the plainest target by which such a link reaches `path`."""
