@@ -275,6 +275,16 @@ def test_a_linked_folder_adds_no_copy_and_paths_through_it_resolve(wiki):
     assert wiki.rows("select resolved from links") == [("real/n.md",)] * 2
 
 
+@pytest.mark.skipif(os.name == "nt", reason="symlinks need a privilege")
+def test_a_linked_note_in_a_repository_is_audited_only_where_it_lies(wiki):
+    wiki.write({**GIT, "docs/a.md": "[b](b.md) [[gone]]", "docs/b.md": ""})
+    (wiki.root / "README.md").symlink_to("docs/a.md")
+    assert wiki.found(*LINK_CHECKS) == [("docs/a.md", "gone")]
+    (wiki.root / ".git/HEAD").unlink()
+    (wiki.root / ".git").rmdir()
+    assert wiki.found(*LINK_CHECKS) == [("README.md", "gone"), ("docs/a.md", "gone")]
+
+
 @pytest.mark.parametrize(("kind", "found"), [("worktrees", "inner"), ("modules", ".")])
 def test_the_search_for_a_vault_stops_at_a_linked_worktree(wiki, kind, found):
     wiki.write({".obsidian-work/x": "", "inner/.git": f"gitdir: ../.git/{kind}/inner\n"})

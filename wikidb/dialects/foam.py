@@ -13,7 +13,7 @@ from wikidb.dialects.names import (
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project
 from wikidb.dialects.site import SiteDialect
-from wikidb.markdown.syntax import is_url, label_key, split_destination
+from wikidb.markdown.syntax import Syntax, is_url, label_key, split_destination
 from wikidb.text import fold
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 class Foam(SiteDialect):
+    syntax = Syntax(keeps_definitions=True)
     slugs = Slugs(in_wikilinks=True)
     index_names = ("index", "README", "readme")
 

@@ -51,7 +51,7 @@ class LayoutData(NamedTuple):
     sites: Iterable[Site] = ()
     ignored: Mapping[str, list[str]] = MappingProxyType({})  # each .gitignore's lines, by folder
     skipped: Iterable[str] = ()  # folders that are not indexed
-    linked: Mapping[str, str] = MappingProxyType({})  # symlinks, each with its indexed folder
+    linked: Mapping[str, str] = MappingProxyType({})  # symlinks, each with its indexed target
 
     def as_text(self) -> str:
         return json.dumps([self.sites, dict(self.ignored), self.skipped, dict(self.linked)])

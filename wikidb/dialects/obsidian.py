@@ -56,6 +56,7 @@ class Dialect:
     slugs = GITHUB
     follows_git = False  # whether it leaves out what git ignores, and virtual environments
     is_indirect = False  # whether a link can lead to a file of another name
+    shows_symlinks = True  # whether a symlink to a note is a page in its own place
     is_label_first = False  # in a wikilink
     skipped: tuple[str, ...] = ()  # folders of the site that are not indexed
 

@@ -8,6 +8,7 @@ from typing import Any
 from wikidb.dialects.names import inside, is_outside_index
 from wikidb.dialects.obsidian import Site
 from wikidb.files.encoding import Unreadable
+from wikidb.text import nfc
 
 SCRIPT_ENDINGS = (".ts", ".mts", ".js", ".mjs")
 _IMPORT = re.compile(r"""\bfrom ["'](\.[\w./-]*?)(?:\.m?[jt]s)?["']""")
@@ -30,7 +31,7 @@ class Project:
 
     def path(self, path: str) -> str:
         """Return a path as seen from the vault's root."""
-        return inside(self.folder, path)
+        return inside(self.folder, nfc(path))
 
     def read(self, path: str) -> str | None:
         """Return a file's text, or None if it cannot be had."""

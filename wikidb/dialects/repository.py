@@ -22,6 +22,7 @@ _CONTRIBUTION = re.compile(r'<a href="#(\w+-[\w-]+)" title=')
 class Repository(Dialect):
     extensions: tuple[str, ...] = (NOTE_EXTENSION, ".markdown")
     follows_git = True
+    shows_symlinks = False
 
     @classmethod
     def find_sites(cls, project: Project) -> Iterator[Site]:

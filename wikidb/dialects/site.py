@@ -22,6 +22,7 @@ class SiteDialect(Repository):
     """Subclasses set the data below, and override `find` or `is_judged` for the rest."""
 
     is_indirect = True
+    shows_symlinks = True
     index_names: tuple[str, ...] = ("index",)  # of the page that stands for its folder
     static_folders: tuple[str, ...] = ()  # copied to the site's root; the option `static` adds more
     declared_keys: tuple[str, ...] = ()  # of frontmatter that `page_names` needs

@@ -88,6 +88,8 @@ class Classifier:
 
     def _is_left_out(self, path: str, kind: str) -> bool:
         """Tell whether git or the site's own config leaves a file out."""
+        if kind == "note" and path in self._layout.linked:
+            return True  # the note that it leads to is audited
         if self._unaudited and f"{fold(path)}/".startswith(self._unaudited):
             return True
         is_asked = self._layout.ignored and kind != "attachment" and path != ROOT

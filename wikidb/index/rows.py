@@ -106,7 +106,7 @@ class RowMaker:
             if field is not None:
                 role = "parent" if fold(field) in self._parent_fields else None
             else:
-                role = None if commented else roles[above]
+                role = None if commented or kind == "html" else roles[above]
             key = target_key(target, folder) if target else None
             is_indirect = key is not None and (is_site or ("?" in target and kind in URL_KINDS))
             columns = *link, titles[above], role, int(is_indirect)

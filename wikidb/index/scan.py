@@ -10,7 +10,7 @@ from zlib import adler32, crc32
 
 from wikidb.config.patterns import Globs
 from wikidb.dialects.layout import MARKERS, Layout, marker_name
-from wikidb.dialects.names import ROOT, is_outside_index
+from wikidb.dialects.names import ROOT, is_note, is_outside_index
 from wikidb.files.source import FileSource
 from wikidb.model import reason_of
 from wikidb.text import fold, nfc, storable
@@ -61,7 +61,7 @@ class Scan:
         self.files, self.known, self.exclude = files, known, exclude
         self.unknown: list[ScannedFile] = []
         self.markers: set[str] = set()  # of dialects, in the folders that were listed
-        self.linked: dict[str, str] = {}  # symlinks to folders that are indexed anyway
+        self.linked: dict[str, str] = {}  # symlinks to what is indexed anyway
         self._layout = layout
         self._now = time.time_ns()
 
@@ -106,6 +106,8 @@ class Scan:
                     raise
                 continue
             if stat.S_ISREG(status.st_mode):
+                if is_symlink:
+                    self._note_linked_file(prefix + name, disk_prefix + item.name)
                 spelling = (name + item.name).encode(errors="surrogatepass")
                 # Tuples of integers hash alike in every process, unlike strings.
                 stamp = hash((
@@ -127,8 +129,17 @@ class Scan:
         is_foreign = folder == "node_modules" or prefix + folder in self._layout.skipped
         return is_foreign or self.exclude.matches(f"{prefix}{folder}/")
 
+    def _note_linked_file(self, path: str, disk_path: str) -> None:
+        dialect = self._layout.of(path)
+        if (
+            not dialect.shows_symlinks
+            and is_note(path)
+            and (real := self._indexed_anyway(disk_path))
+        ):
+            self.linked[path] = real
+
     def _indexed_anyway(self, link: str) -> str | None:
-        """Return the folder that a symlink leads to, if the scan reaches that by itself."""
+        """Return the path that a symlink leads to, if the scan reaches that by itself."""
         if not self.files.contains(link):
             return None
         real = os.path.relpath(os.path.realpath(self.files.root / link), self.files.root)

@@ -79,7 +79,7 @@ def read_body(note: Document, body: Structure) -> None:
         _read_block_ids(note, body)
     _read_tasks(note, body)
     _read_links(note, body)
-    if b"]:" in data:
+    if (body.syntax.keeps_definitions or b"][" in body.visible) and b"]:" in data:
         _read_definitions(note, body)
     if b"{" in body.visible:
         note.html_ids += [match[1].decode() for match in _ID_IN_BRACES.finditer(body.visible)]

@@ -139,9 +139,10 @@ class Structure:
         return covers(self.opaque, offset)
 
     def html_tags(self) -> Iterator[re.Match[bytes]]:
-        """Yield the opening tags, outside comments and scripts. The first group is the name."""
+        """Yield the tags that may have attributes, outside comments and scripts."""
         for start, end in self.html:
-            yield from (tag for tag in _HTML_TAG.finditer(self.data, start, end) if tag[1])
+            if self.data.find(b"=", start, end) >= 0:
+                yield from (tag for tag in _HTML_TAG.finditer(self.data, start, end) if tag[1])
 
     def is_commented(self, offset: int) -> int:
         return bisect_right(self._comment_edges, offset) & 1
