@@ -22,15 +22,31 @@ create table undefined_label (
 create view undefined_references as
 select path, line, col, end_line, end_col, label from undefined_label join file on id = file_id;
 
+-- `link.commented` is 2 for an HTML link that its dialect does not count: it only keeps a file in use.
+drop view links;
 drop view all_links;
+
 create view all_links as
 select
     file.path as source, line, col, link.kind, embed, target, anchor, display, field, section,
-    target_file.path as resolved, commented
+    target_file.path as resolved, commented = 1 as commented
 from link
 join file on file.id = file_id
 left join file target_file on target_file.id = resolved_id
 where link.kind not in ('relation', 'reference')
+  and (resolved_id is not null or not exists (
+      select 1 from link_fault f
+      where f.file_id = link.file_id and f.seq = link.seq and fault = 'unjudged'
+  ));
+
+create view links as
+select
+    file.path as source, line, col, link.kind, embed, target, anchor, display, field, section,
+    target_file.path as resolved
+from link
+join file on file.id = file_id
+left join file target_file on target_file.id = resolved_id
+where link.kind not in ('relation', 'reference') and not commented
   and (resolved_id is not null or not exists (
       select 1 from link_fault f
       where f.file_id = link.file_id and f.seq = link.seq and fault = 'unjudged'

@@ -230,6 +230,13 @@ def test_a_reference_is_undefined_only_where_others_are_defined(wiki):
     assert wiki.found("undefined-reference") == [("a.md", "b"), ("a.md", "c")]
 
 
+def test_html_keeps_a_file_in_use_but_is_a_link_only_in_a_repository(wiki):
+    wiki.write({"a.md": '<a href="b.md">b</a> <img src="gone.png">', "b.md": ""})
+    assert wiki.rows("select resolved, commented from all_links") == [("b.md", 0)]
+    assert wiki.rows("select target from links union select path from backlinks") == []
+    assert wiki.write(GIT).rows("select target from links") == [("b.md",), ("gone.png",)]
+
+
 def test_config_names_dialects_by_folder(wiki):
     wiki.write({"w/a.md": "[[text|b]] [c](B.md)", "w/b.md": "", "c.md": "[[b|text]] [b](b.md)"})
     wiki.write({"wikidb.toml": 'dialect = { "." = "repository", "w/" = "github-wiki" }'})

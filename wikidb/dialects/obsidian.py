@@ -57,6 +57,7 @@ class Dialect:
     follows_git = False  # whether it leaves out what git ignores, and virtual environments
     is_indirect = False  # whether a link can lead to a file of another name
     shows_symlinks = True  # whether a symlink to a note is a page in its own place
+    counts_html = False  # else `href` and `src` only keep a file in use
     is_label_first = False  # in a wikilink
     skipped: tuple[str, ...] = ()  # folders of the site that are not indexed
 
@@ -114,7 +115,7 @@ class Dialect:
         return True
 
     def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
-        return kind == "html" or anchors.has(anchor, kind)
+        return anchors.has(anchor, kind)
 
     def respell(self, wikilink: str) -> str:
         """Put a wikilink that is written as `[[target|label]]` into the dialect's own order."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from wikidb.dialects.anchors import Anchors
 from wikidb.dialects.links import URL_KINDS
 from wikidb.dialects.names import NOTE_EXTENSION, ROOT, inside
 from wikidb.dialects.obsidian import NOT_JUDGED, Dialect, Files, Site, Target
@@ -22,6 +21,7 @@ _CONTRIBUTION = re.compile(r'<a href="#(\w+-[\w-]+)" title=')
 class Repository(Dialect):
     extensions: tuple[str, ...] = (NOTE_EXTENSION, ".markdown")
     follows_git = True
+    counts_html = True
     shows_symlinks = False
 
     @classmethod
@@ -53,9 +53,6 @@ class Repository(Dialect):
 
     def is_portable(self, link: Target, path: str, files: Files) -> bool:
         return link.kind not in URL_KINDS or (self.exact_path(link) or ROOT) == path
-
-    def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
-        return anchors.has(anchor, kind)
 
     def exact_path(self, link: Target) -> str:
         """Read a link as a path: from its folder, or after a `/` from the site's root."""

@@ -31,6 +31,7 @@ ParseJob = tuple[int, str, str, str | None]  # id, path, disk path, problem
 Rows = dict[str, list[tuple[Any, ...]]]  # by table, in the order of `update.FACT_COLUMNS`
 _Sections = list[tuple[str, Heading]]
 
+_NOT_COUNTED = 2  # as `link.commented`: only `all_links` shows it
 _PLACE_IN_FILE = re.compile(r"(?:(?<=\.\w\w)|(?<=\.\w{3})|(?<=\.\w{4}))#")  # `paper.pdf#page=2`
 
 
@@ -97,7 +98,8 @@ class RowMaker:
         heading_lines = [heading.line for heading in note.headings]
         titles = [None, *(heading.text for heading in note.headings)]
         roles = _roles_by_heading(note.headings, sections)
-        is_site = self._layout.of_folder(folder).is_indirect
+        dialect = self._layout.of_folder(folder)
+        is_site = dialect.is_indirect
         for seq, link in enumerate(note.links + self._named_files(note)):
             line, _, _, _, kind, _, target, _, _, field, commented = link
             if kind in (*URL_KINDS, "reference") and target and self._is_unindexed(target, folder):
@@ -109,6 +111,8 @@ class RowMaker:
                 role = None if commented or kind == "html" else roles[above]
             key = target_key(target, folder) if target else None
             is_indirect = key is not None and (is_site or ("?" in target and kind in URL_KINDS))
+            if kind == "html" and not (commented or dialect.counts_html):
+                link = link._replace(commented=_NOT_COUNTED)
             columns = *link, titles[above], role, int(is_indirect)
             rows.append((file_id, seq, kind, target, None if is_indirect else key, columns))
 
