@@ -24,8 +24,8 @@
 -- message.half.ko: `{subject}`: 제목의 일부가 같은 `{candidate}`일 수 있습니다
 -- message.separators: `{subject}` differs from `{candidate}` only in spaces, - and _
 -- message.separators.ko: `{subject}`: 공백, -, _만 다른 파일이 있습니다: `{candidate}`
--- message.several: `{subject}` was not found, and may mean one of `{others}`
--- message.several.ko: `{subject}` 파일을 찾을 수 없습니다. `{others}` 중 하나일 수 있습니다
+-- message.several: `{subject}` was not found, and several files fit equally: `{others}`
+-- message.several.ko: `{subject}` 파일을 찾을 수 없습니다. 후보가 여럿입니다: `{others}`
 -- message.folder: `{subject}` may have the wrong folder: there is `{candidate}`
 -- message.folder.ko: `{subject}`: 폴더가 틀렸을 수 있습니다. 같은 이름의 파일이 `{candidate}`에 있습니다
 -- message.extension: `{subject}` may lack the extension of `{candidate}`

@@ -60,6 +60,15 @@ SEVERAL = ("several", None, None)
         ("[[x/tea]]", empty("_trash/tea.md"), NOTHING),
         ("[[p-1]]", {"ko/G.md": alias("p-1")}, ("alias", "[[G|p-1]]", 1)),
         ("# Join (SQL)\n[[SQL]]", empty("Select (SQL).md"), NOTHING),
+        ("[[C sharp]]", {"C#.md": alias("C sharp")}, ("alias", None, 0)),
+        ("[[/tea]]", empty("wiki-en/tea.md"), NOTHING),
+        ("[[iliad/chapter-3]]", empty("odyssey/chapter-3.md"), NOTHING),
+        ("[[x/tea]]", empty("y/tea.md", "z/x/tea/cup.md"), NOTHING),
+        (
+            "[[war/end]]",
+            empty("war-and-peace/end.md", "b/end.md"),
+            ("folder", "[[war-and-peace/end]]", 0),
+        ),
         ("[[2023/plan]]", empty("2024/plan.md"), NOTHING),
         ("[[acme/index]]", empty("globex/index.md"), NOTHING),
         ("[x](settings.md)", empty("settings.rs"), NOTHING),
@@ -154,6 +163,15 @@ def test_git_proves_a_rename_with_edits(wiki, is_synced, state):
     if state != "untracked":
         git(wiki.root, "add", "-A") if state == "staged" else commit(wiki.root)
     assert told(wiki) == [("renamed", "[[firing]]", 1), ("renamed", "[[q.png]]", 1)]
+
+
+def test_a_site_s_link_is_followed_as_its_dialect_reads_it(wiki):
+    site = {"docs/.vitepress/config.js": "", "docs/a.md": "[x](/guide/old)"}
+    commit(wiki.write({**site, "docs/guide/old.md": KILN}).root)
+    wiki.move("docs/guide/old.md", "docs/guide/new.md")
+    assert wiki.rows("select cause, candidate, sure from link_suggestions") == [
+        ("renamed", "docs/guide/new.md", 1)
+    ]
 
 
 def test_git_is_followed_through_several_names_in_a_vault_below_its_root(wiki):

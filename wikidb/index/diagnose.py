@@ -1,13 +1,15 @@
 """Why each broken or ambiguous link is so, and what it may have meant."""
 
+import re
 from collections.abc import Callable, Collection
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from wikidb.dialects.links import LinkCandidates
-from wikidb.dialects.names import extension, is_note, name_key, path_key
+from wikidb.dialects.links import URL_KINDS, LinkCandidates, Resolution
+from wikidb.dialects.names import extension, is_note, name_key, note_name, path_key
 from wikidb.index.connection import Index
-from wikidb.index.departures import Departure, departures_named
+from wikidb.index.departures import departures_named
 from wikidb.index.history import recall_from_git
 from wikidb.index.likeness import (
     best_placed,
@@ -21,6 +23,7 @@ from wikidb.index.likeness import (
 from wikidb.index.resolver import Resolver
 from wikidb.text import grouped
 
+_UNSPELLABLE = re.compile(r"[#|]|\[\[|\]\]|\]$|^\s|\s$")
 _LONGEST_AFFIX = 4
 _LONGEST_NAME = 255
 _MOST_OTHERS = 4
@@ -41,6 +44,7 @@ _FAULTS = """
     left join file target_file on target_file.id = resolved_id
     where fault in ('broken', 'ambiguous') and not commented
 """
+_DEPARTED = "select path from departure where name_key in (select name_key from link_fault)"
 _FILES = "select path from file where kind != 'folder' and "
 _SAME_NAME = _FILES + "name_key = ?"
 _SAME_LETTERS = _FILES + "replace(replace(replace(name_key, ' ', ''), '-', ''), '_', '') = ?"
@@ -72,6 +76,10 @@ class FaultyLink(NamedTuple):
     @property
     def folder(self) -> str:
         return self.source.rpartition("/")[0]
+
+    def resolve(self, resolver: Resolver, target: str) -> Resolution:
+        """Return where this link would lead with some target."""
+        return resolver.resolve(target, self.folder, self.kind, self.source)
 
 
 class Diagnosis(NamedTuple):
@@ -135,7 +143,7 @@ class LinkDiagnoser:
     def __init__(self, index: Index, resolver: Resolver) -> None:
         self._index, self._resolver = index, resolver
         self._paths = cache(index.column)
-        self._departed = cache(self._load_departed)
+        self._departed = cache(partial(departures_named, index))
         self._namesakes = cache(self._find_namesakes)
         self._near_keys = cache(self._find_near_keys)
         self._keys_like = cache(self._load_keys_like)
@@ -150,7 +158,16 @@ class LinkDiagnoser:
         if found.cause in _NAMED_BY_READER and link.kind == "wikilink" and link.shows_target:
             label = " > ".join(filter(None, (link.target, *(link.anchor or "").split("#"))))
         replacement = self._spell(found.candidate, link.folder, link.kind)
+        if not self._reaches(link, replacement, found.candidate):
+            return found._replace(sure=False)
         return found._replace(sure=bool(found.sure), replacement=replacement, label=label)
+
+    def _reaches(self, link: FaultyLink, replacement: str, path: str) -> bool:
+        """A wikilink cannot spell every name, and a site cannot link to every file."""
+        if link.kind == "wikilink" and _UNSPELLABLE.search(replacement):
+            return False
+        target = unquote(replacement) if link.kind in URL_KINDS else replacement
+        return link.resolve(self._resolver, target).path == path
 
     def _ambiguous(self, link: FaultyLink, resolved: str) -> Diagnosis:
         others = [p for p in self._namesakes(link.key, link.target, link.kind) if p != resolved]
@@ -163,9 +180,10 @@ class LinkDiagnoser:
         return reached[: _MOST_OTHERS + 2]
 
     def _broken(self, link: FaultyLink) -> Diagnosis:
-        departed, departures = self._departed(link.key)
-        old_path, is_ambiguous = departed.resolve(link.target, link.folder, link.kind)
-        if old_path is None:
+        old_path, is_ambiguous = None, False
+        if departures := self._departed(link.key):
+            old_path, is_ambiguous = link.resolve(self._with_departed, link.target)
+        if old_path is None or old_path not in departures:
             return self._by_name(link) or self._by_likeness(link) or Diagnosis("missing")
         left = departures[old_path]
         if left.moved_to and left.is_proved and not is_ambiguous:
@@ -178,9 +196,10 @@ class LinkDiagnoser:
             return Diagnosis("moved", left.moved_to)
         return named if named and named.candidate else Diagnosis("deleted", since=left.left_at)
 
-    def _load_departed(self, key: str) -> tuple[LinkCandidates, dict[str, Departure]]:
-        departures = departures_named(self._index, key)
-        return LinkCandidates(departures), departures
+    @cached_property
+    def _with_departed(self) -> Resolver:
+        """Resolves links as if the files that left were still there."""
+        return Resolver(self._index, self._index.column(_DEPARTED))
 
     def _by_name(self, link: FaultyLink) -> Diagnosis | None:
         """Look for a file that has the target as its name, its alias or its title."""
@@ -190,12 +209,16 @@ class LinkDiagnoser:
             return found
         if self._paths(_SAME_NAME, link.key):
             best = self._best_named(link.key, link.target, link.folder)
-            return _one_of("folder", _without_source(best, link)) or Diagnosis("missing")
+            return _one_of("folder", best if best != [link.source] else []) or Diagnosis("missing")
         return self._called(link, link.key, is_whole=not has_folder)
 
     def _find_best_named(self, key: str, target: str, folder: str) -> list[str]:
         paths = [path for path in self._paths(_SAME_NAME, key) if _is_same_kind(target, path)]
-        return self._best_placed(paths, target, folder)
+        # A folder of that name is no suggestion, but it may be what was meant.
+        folders = self._paths("select path from file where kind = 'folder' and name_key = ?", key)
+        rivals = [] if extension(target) else folders
+        best = self._best_placed(paths + rivals, target, folder)
+        return [path for path in best if path not in rivals]
 
     def _called(self, link: FaultyLink, key: str, is_whole: bool) -> Diagnosis | None:
         """Look for an alias, a title, or a name with other separators. One file alone is sure."""
@@ -264,8 +287,8 @@ class LinkDiagnoser:
     def _is_in_place(self, path: str, link: FaultyLink) -> bool:
         """Tell whether a file is in the folder that a link names, if it names one."""
         written, slash, _ = link.target.rpartition("/")
-        target = written + slash + path.rpartition("/")[2]
-        return not slash or self._resolver.resolve(target, link.folder, link.kind).path == path
+        targets = (f"{written}/{name}" for name in (path.rpartition("/")[2], note_name(path)))
+        return not slash or any(link.resolve(self._resolver, t).path == path for t in targets)
 
     def _find_near_keys(self, key: str) -> list[str]:
         """Return the name keys that are the fewest slips away."""

@@ -19,7 +19,7 @@ _ONLY_LANGUAGES = ("en", "fr", "ja", "ko", "pt", "ru", "zh")  # `cs` and `it` ma
 _TRASH = re.compile(r"(?:^|/)[\W\d_]*trash/", re.IGNORECASE)
 _TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates?/", re.IGNORECASE)
 _EDITION = re.compile(r"v?\d[\d.x-]*")  # a year or a version
-# Any folder may have one of these, so the name alone says nothing of which was meant.
+_NUMBERED = re.compile(r"(?:[^\W\d_]{4,}[ _-]?)?\d{1,2}")
 _GENERIC_NAMES = {
     "_index", "agents", "changelog", "claude", "contributing", "index", "license", "overview",
     "readme", "skill", "summary", "untitled",
@@ -76,7 +76,9 @@ def typo_distance(written: str, name: str) -> int | None:
 
 
 def is_generic(path: str) -> bool:
-    return path_key(path) in _GENERIC_NAMES
+    """Tell whether any folder might have a file of this name, as `index` or `chapter-3`."""
+    key = path_key(path)
+    return key in _GENERIC_NAMES or _NUMBERED.fullmatch(key) is not None
 
 
 def in_use(paths: Iterable[str]) -> set[str]:
@@ -102,19 +104,24 @@ def best_placed(
     for path in in_use(paths):
         folders = _folders(path)
         found = _languages(folders)
-        # A path that names no language, in a page that has none, is taken to be English.
-        wanted = asked or (found and (around or ({"en"} if "/" in target else found)))
+        # A bare name in a page of no language may mean any. A path would have named it.
+        wanted = asked or (found and (around if around or "/" in target else found))
         if (has_languages and found != wanted) or _is_other_edition(folders, written):
             continue
         same_end = len(posixpath.commonprefix([folders[::-1], meant[::-1]]))
         if same_end or not meant or not is_generic(path):
-            scores[path] = same_end, len({*folders} & {*written}), len({*folders} & {*meant})
+            shared = (len({*folders} & {*parts}) for parts in (written, meant))
+            scores[path] = (same_end, *shared, len(_words(folders) & _words(written)))
     best = max(scores.values(), default=None)
     return sorted(path for path, score in scores.items() if score == best)
 
 
 def _folders(path: str) -> list[str]:
     return [part for part in fold(path).split("/")[:-1] if part]
+
+
+def _words(folders: list[str]) -> set[str]:
+    return {word for word in _WORD.findall(" ".join(folders)) if not word.isdigit()}
 
 
 def _is_other_edition(folders: list[str], written: list[str]) -> bool:
