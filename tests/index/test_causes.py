@@ -69,6 +69,7 @@ SEVERAL = ("several", None, None)
             empty("war-and-peace/end.md", "b/end.md"),
             ("folder", "[[war-and-peace/end]]", 0),
         ),
+        ("[pods](TODO)", {"tags.todo.md": "# Todo"}, NOTHING),
         ("[[2023/plan]]", empty("2024/plan.md"), NOTHING),
         ("[[acme/index]]", empty("globex/index.md"), NOTHING),
         ("[x](settings.md)", empty("settings.rs"), NOTHING),

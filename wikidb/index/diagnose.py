@@ -231,7 +231,9 @@ class LinkDiagnoser:
         by_cause = {"alias": [], "title": [], "separators": respelt}
         if _may_name_a_note(link):
             by_cause["alias"] = self._paths(_SAME_ALIAS, key)
-            by_cause["title"] = _without_source(self._paths(_SAME_TITLE, key), link)
+            # A bare word in place of a URL is more often a placeholder: `[pods](TODO)`.
+            if link.kind not in URL_KINDS or is_note(link.target) or "/" in link.target:
+                by_cause["title"] = _without_source(self._paths(_SAME_TITLE, key), link)
         everyone = in_use(path for paths in by_cause.values() for path in paths)
         placed = everyone if is_whole else {p for p in everyone if self._is_in_place(p, link)}
         if len(placed) == 1:
