@@ -79,6 +79,7 @@ def test_what_only_looks_like_a_ban(label):
         ("Use ESLint. Add no comments; CI rejects them.\n", "Add no comments"),
         ("- Never use inline styles (e.g. `style=`)\n", "Do not use inline styles"),
         ("On Windows:\n- Use PowerShell\n", "On Windows: use PowerShell"),
+        ("| Rule |\n|-|\n| Never: push to main |\n", "Do not push to main"),
         ("- Use PowerShell\n", "On Windows: use PowerShell"),
     ],
 )
@@ -239,7 +240,7 @@ def test_a_line_on_a_blocks_heading_is_written_under_it(desk):
 def test_in_a_report_the_fence_is_the_proposal(desk):
     report = (
         "## Summary\n- Updates: 1\n\n## a.md updates\n\n**Section**: Safety\n\nCurrent:\n"
-        "```md\n- Old\n```\n\nAdd:\n```\n- Back up\n```\n\n**Rationale**: It broke.\n\n- Stray\n"
+        "```md\n- Old\n```\n\nAdd: \n```\n- Back up\n```\n\n**Rationale**: It broke.\n\n- Stray\n"
     )
     run(desk, report)
     assert desk.text("a.md") == "## Safety\n\n- Back up\n"

@@ -63,6 +63,12 @@ def test_a_verdict_overrules_the_word_lists(desk_with, written):
     assert (result["exit"], result["needs_review"], result["outcomes"]) == (0, [], ["added"])
 
 
+def test_a_block_that_is_judged_distinct_may_share_a_sentence(desk_with):
+    desk = desk_with({"CLAUDE.md": "- Pin versions. Sign commits.\n"})
+    block = json.dumps(["Sign commits:\n\n    git commit -S"])
+    assert desk.apply(block, verdicts=verdicts(desk, block, verdict="distinct"))["exit"] == 0
+
+
 def test_only_an_update_puts_a_wording_in_a_written_lines_place(desk_with):
     desk = desk_with({"CLAUDE.md": "- Pin versions\n"})
     given = verdicts(desk, "a: [Lock it]", verdict="same", wording="Pin and lock versions")
@@ -180,6 +186,11 @@ def test_the_audit_lists_what_is_written_twice_or_against_itself(desk_with, scri
     ]
     judged = desk.vault.audit_rules(Options(judge=script(ANSWERING % {"verdict": "distinct"})))
     assert (len(judged.repeats), judged.conflicts) == (1, [])
+
+
+def test_the_audit_counts_three_values_as_one_conflict(desk_with):
+    desk = desk_with({"CLAUDE.md": "- Port: 80\n- Port: 81\n- Port: 82\n"})
+    assert [len(issue.sides) for issue in desk.vault.audit_rules().conflicts] == [3]
 
 
 def test_questions_then_verdicts_on_the_command_line(wiki):

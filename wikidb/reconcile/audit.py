@@ -48,6 +48,7 @@ def audit_of(comparison: Comparison, documents: Documents) -> Audit:
     conflicts: list[Issue] = []
     earlier: set[Entry] = set()
     listed: set[Entry] = set()
+    disputed: set[Entry] = set()
     for entry in comparison.subjects:
         earlier.add(entry)
         later = {e: v for e, v in entry.verdicts.items() if e not in earlier}
@@ -62,13 +63,13 @@ def audit_of(comparison: Comparison, documents: Documents) -> Audit:
             repeats.append(
                 Issue(f"repeat-{len(repeats) + 1:03}", sides_of([entry, *copies]), reasoning)
             )
-        for other, verdict in later.items():
-            if verdict.relation == "conflict":
-                issue_id, reasoning = (
-                    f"conflict-{len(conflicts) + 1:03}",
-                    f"They have {verdict.reason}.",
-                )
-                conflicts.append(Issue(issue_id, sides_of([entry, other]), reasoning))
+        # Three values of one setting are one conflict.
+        rivals = [e for e, v in later.items() if v.relation == "conflict"]
+        if rivals and not disputed.issuperset([entry, *rivals]):
+            disputed.update([entry, *rivals])
+            issue_id = f"conflict-{len(conflicts) + 1:03}"
+            reasoning = f"They have {later[rivals[0]].reason}."
+            conflicts.append(Issue(issue_id, sides_of([entry, *rivals]), reasoning))
     files = [
         path for path in sorted(documents.house_rules) if documents.read[path].data is not None
     ]

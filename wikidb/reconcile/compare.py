@@ -182,7 +182,9 @@ def _may_stand_in(line: Entry, block: Entry) -> bool:
 def _revise(a: Entry, b: Entry, verdict: Verdict) -> None:
     old = a.verdicts.pop(b, None)
     b.verdicts.pop(a, None)
-    if old and old.relation not in ("unsure", verdict.relation):
+    # Two blocks that are only unsure may still share a sentence.
+    was_sure = old and (old.relation != "unsure" or not (a.is_one_line and b.is_one_line))
+    if old and was_sure and old.relation != verdict.relation:
         a.overruled.append(b)
         b.overruled.append(a)
     if verdict.relation != "distinct":

@@ -139,7 +139,10 @@ def bare_lines(lines: list[str]) -> list[tuple[int, str]]:
 def _read(text: str, context: Context, passage: Passage | None = None) -> tuple[list[str], Scope]:
     """Return the rules of one passage, each saying by itself what it says there, and its scope."""
     if passage and passage.kind == "row":
-        return _read_row(passage, context), context.scope
+        scopes = (context.split(cell)[0].scope for _, cell in passage.cells)
+        return _read_row(passage, context), max(
+            scopes, key=lambda scope: len(scope.limits), default=context.scope
+        )
     inner, text = context.split(text)
     if passage and passage.kind != "bullet":  # prose under a ban explains it
         return [Context().split(passage.text)[0].spell_out(text)], inner.scope
@@ -150,14 +153,14 @@ def _read(text: str, context: Context, passage: Passage | None = None) -> tuple[
 
 def _read_row(row: Passage, context: Context) -> list[str]:
     """Read each cell under its column's header, and a short row of two as "key: value"."""
-    cells = [(Context(lead_ins=(f"{header}:",)), text) for header, text in row.cells if text]
+    cells = [Context(lead_ins=(f"{header}:",)).split(text) for header, text in row.cells if text]
     texts = [text for _, text in cells]
     if context.is_ban and texts and not any(column.is_ban for column, _ in cells):
         return [context.spell_out(texts[0]), *texts[1:]]
     rules = [column.spell_out(text) for column, text in cells]
     is_setting = len(rules) == 2 and rules == texts and len(texts[0].split()) <= 2
     # Outside a column of rules, one word only names the row.
-    columns = (names_rules(str(column)) for column, _ in cells)
+    columns = (names_rules(column.lead_ins[0]) for column, _ in cells)
     phrases = [r for r, is_rule in zip(rules, columns, strict=True) if is_rule or " " in r] or rules
     return [": ".join(rules), *phrases] if is_setting else phrases
 

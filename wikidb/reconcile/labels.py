@@ -97,6 +97,7 @@ def words_of(label: str) -> str:
 
 def is_label(text: str) -> bool:
     """Return whether text leads into what follows: it ends with a colon, or is all in bold."""
+    text = text.strip()
     is_bold = text.startswith("**") and text.endswith("**") and text.count("**") == 2
     return is_bold or text.rstrip("*_").endswith((":", "："))
 

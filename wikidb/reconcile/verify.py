@@ -105,7 +105,7 @@ def _duplicates_and_conflicts(
         if is_kept or not is_relevant(a, b, verdict):
             continue
         verdict = in_scope(a, b, verdict)
-        if not settled.details.isdisjoint((a.text, b.text)):
+        if any(_holds_detail(entry, settled) for entry in (a, b)):
             # A detail may say anything but the opposite of a house rule.
             is_house_rule = j >= len(added) and b.path in documents.house_rules
             if verdict.relation != "conflict" or not is_house_rule:
@@ -113,8 +113,14 @@ def _duplicates_and_conflicts(
         if verdict.relation in DUPLICATES:
             duplicates.append(f"'{a.text}' would repeat '{b.text}' in {b.path}")
         elif verdict.relation == "conflict":
-            conflicts.append(f"'{a.text}' would contradict '{b.text}' in {b.path}")
+            ban = ", where it is forbidden" if b.is_under_ban else ""
+            conflicts.append(f"'{a.text}' would contradict '{b.text}' in {b.path}{ban}")
     return duplicates, conflicts
+
+
+def _holds_detail(entry: Entry, settled: Settled) -> bool:
+    cells = entry.passage.cells[1:] if entry.passage else ()
+    return not settled.details.isdisjoint([entry.text, *(text for _, text in cells)])
 
 
 def sentence_pairs(a: Wording, b: Wording) -> Iterator[frozenset[object]]:
