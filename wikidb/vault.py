@@ -14,7 +14,7 @@ from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
 from wikidb.index.location import as_error, default_index_path, is_corruption, set_aside
 from wikidb.index.sync import SyncResult, VaultUnavailable, sync
-from wikidb.model import JOURNAL, Progress, Warn
+from wikidb.model import JOURNAL, Progress, Warn, WikidbError
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -386,17 +386,29 @@ class Vault:
 
     def _change(self, planner: "Callable[[Index], Plan]", apply: bool, command: str) -> "Plan":
         """Make a plan, and perhaps apply it."""
+
+        def current_plan(index: Index) -> "Plan":
+            plan = planner(index)
+            if plan.stale:
+                raise WikidbError(
+                    f"{plan.stale[0]} changed after it was read. Run the command again."
+                )
+            return plan
+
         if not apply:
-            return self._use(planner)
+            return self._use(current_plan)
         from wikidb.edits.journal import apply_changes, editing
 
         with editing(self.files(), self.warn):
             if not self.auto_sync:  # a stale index would miss links
                 self.sync()
-            plan = self._use(planner)
+            plan = self._use(current_plan)
             if plan.change_set:
                 _ = plan.patch  # made now, while the files are where it names them
                 plan.record = apply_changes(self.files(), plan.change_set, [command])
+        if plan.record and plan.moves:  # so that the index knows the rename, should it be undone
+            with suppress(WikidbError):
+                self.sync()
         return plan
 
     def _use(self, work: Callable[[Index], Answer]) -> Answer:

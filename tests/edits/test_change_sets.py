@@ -42,11 +42,18 @@ def test_git_makes_the_same_of_the_patch(wiki):
     assert visible(wiki) == AFTER
 
 
-@pytest.mark.parametrize("later", [{"a.md": "another"}, {"g/f/b.md": "more"}, {"new/A.md": None}])
-def test_undo_loses_no_later_change(wiki, later):
+@pytest.mark.parametrize(
+    ("later", "says"),
+    [
+        ({"a.md": "another"}, "exists again"),
+        ({"g/f/b.md": "more"}, "has changed since"),
+        ({"new/A.md": None}, "is gone"),
+    ],
+)
+def test_undo_loses_no_later_change(wiki, later, says):
     apply_changes(wiki.write(BEFORE).vault.files(), CHANGES, ["test"])
     before = wiki.write(later).snapshot()
-    with pytest.raises(WikidbError, match="has changed since"):
+    with pytest.raises(WikidbError, match=says):
         wiki.vault.undo()
     assert wiki.snapshot() == before
 

@@ -2,9 +2,10 @@
 
 import pytest
 
+from wikidb.markdown.canvas import parse_canvas
 from wikidb.markdown.link_parts import LinkLocator
 from wikidb.markdown.outline import Outline
-from wikidb.markdown.parse import parse_canvas, parse_note
+from wikidb.markdown.parse import parse_note
 
 
 def texts(note, facts):

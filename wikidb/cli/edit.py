@@ -95,7 +95,10 @@ def mv(
         is_here = vault.files().contains(os.getcwd())
         found = [_from_here(source, vault) for source in sources]
         is_path = found != sources
-        if is_path or (is_here and ("/" in destination or os.path.isdir(destination))):
+        is_from_root = not is_path and any("/" in source for source in sources)
+        if is_path or (
+            is_here and not is_from_root and ("/" in destination or os.path.isdir(destination))
+        ):
             whole = os.path.abspath(destination) + (
                 "/" if destination.endswith(("/", os.sep)) else ""
             )
@@ -126,7 +129,7 @@ def rename(
         )
     is_file = kind == "heading" and os.path.isfile(names[0])
     with options.open(Path(names[0]) if is_file else None) as vault:
-        if is_file:
+        if kind == "heading":
             names[0] = _from_here(names[0], vault)
         plan = getattr(vault, f"rename_{kind}")(*names, apply=apply)
     _write(plan, output)

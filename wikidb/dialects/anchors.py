@@ -28,6 +28,7 @@ _PROTECTED = {ord(c): 0xF0000 + ord(c) for c in "<>[]()_&"}  # in code, these ar
 _UNPROTECTED = {stand_in: c for c, stand_in in _PROTECTED.items()}
 _UNDERSCORE_EMPHASIS = re.compile(r"(?<!\w)_{1,2}([^_]+)_{1,2}(?!\w)")
 _NOT_IN_ANCHOR = re.compile(r"[#|^\[\]\\]|%%")
+_WORD = re.compile(r"[^\W\d_]+")
 _VARIATION_SELECTOR = "\ufe0f"
 _MAX_CHOICES, _MAX_LENGTH = 300, 200  # beyond these, finding the closest anchor is too slow
 _LONGEST_HEADING = 2000
@@ -127,8 +128,11 @@ class Anchors:
         elif self._takes_slug(kind):
             choices = sorted(self._slugs)
         else:
-            choices = [text for _, text in self._headings if len(text) <= _MAX_LENGTH]
-        return next(iter(nearest(anchor.rpartition("#")[2], choices, cutoff=0.7)), None)
+            choices = [_as_anchor(text) for _, text in self._headings if len(text) <= _MAX_LENGTH]
+        last = anchor.rpartition("#")[2]
+        near = nearest(anchor, choices, cutoff=0.95) if last != anchor else []
+        near += (each for each in nearest(last, choices, 3, 0.7) if _is_reworded(last, each))
+        return next(iter(near), None)
 
     def find_heading(self, anchor: str, kind: str) -> int | None:
         """Return the position among the headings of the one that an anchor leads to."""
@@ -193,6 +197,22 @@ class Anchors:
         for slug, position in self._style.of(text for _, text in self._headings):
             slugs.setdefault(slug, position)
         return dict.fromkeys(map(fold, self._ids)) | slugs
+
+
+def _is_reworded(one: str, other: str) -> bool:
+    """Tell whether two anchors differ in words added, cut short or mistyped, and in no other."""
+    from rapidfuzz.distance import OSA
+
+    fewer, more = sorted((_WORD.findall(fold(text)) for text in (one, other)), key=len)
+    return "".join(fewer) == "".join(more) or all(
+        any(
+            word.startswith(each)
+            or each.startswith(word)
+            or OSA.distance(word, each) * 5 <= len(word)
+            for each in more
+        )
+        for word in fewer
+    )
 
 
 def _parts(anchor: str) -> list[str]:

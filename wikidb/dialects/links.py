@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from wikidb.dialects.names import NOTE_EXTENSION, path_from
+from wikidb.dialects.names import NOTE_EXTENSION, path_from, relative_path
 from wikidb.text import fold
 
 
@@ -148,7 +148,7 @@ def names_exactly(target: str, path: str) -> bool:
 
 def relative_url(path: str, source_folder: str) -> str:
     """Return the destination of a Markdown link from a folder to a path."""
-    return encode_url(posixpath.relpath("/" + path, "/" + source_folder))
+    return encode_url(relative_path(path, source_folder))
 
 
 def encode_url(path: str) -> str:

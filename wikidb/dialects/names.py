@@ -62,6 +62,13 @@ def path_from(folder: str, target: str) -> str:
     return posixpath.normpath(posixpath.join(folder, target))
 
 
+def relative_path(path: str, folder: str) -> str:
+    """Return a path as seen from a folder. It may leave the vault."""
+    above = "/_" * path.count("../")  # room for the path to climb
+    parent, name = posixpath.split(posixpath.normpath(f"{above}/{path}"))
+    return posixpath.normpath(posixpath.join(posixpath.relpath(parent, f"{above}/{folder}"), name))
+
+
 def inside(folder: str, path: str) -> str:
     """Join a folder and a path from it. The vault's own folder is ''."""
     joined = posixpath.normpath(posixpath.join(folder, path.lstrip("/")))

@@ -117,6 +117,10 @@ class Dialect:
     def has_anchor(self, anchors: Anchors, anchor: str, kind: str) -> bool:
         return anchors.has(anchor, kind)
 
+    def page_url(self, path: str) -> str:
+        """Return a note's path without its extension, or its folder if it stands for that."""
+        return without_extension(path)
+
     def respell(self, wikilink: str) -> str:
         """Put a wikilink that is written as `[[target|label]]` into the dialect's own order."""
         target, pipe, label = wikilink.removeprefix("[[").removesuffix("]]").partition("|")

@@ -89,7 +89,6 @@ class SiteDialect(Repository):
             )
 
     def page_url(self, path: str) -> str:
-        """Return a note's path without its extension, or its folder if it stands for that."""
         folder, _, name = without_extension(path).rpartition("/")
         return folder if name in self.index_names else inside(folder, name)
 

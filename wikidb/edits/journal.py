@@ -8,6 +8,7 @@ killed, rolling back the journal is all that is left to do.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import chain
 
 from wikidb.edits.changes import Change, ChangeSet, Move, moved_path
 from wikidb.edits.history import (
@@ -93,7 +94,10 @@ def undo_apply(
         path = _chosen_record(files, record_id)
         record = read_record(files, path, to_restore=True)
         stored, record = record, _rebased(files, record) if merge_edits else record
+        _require_moves_undoable(files, record, merge_edits)
         if edited := _edited_since(files, record):
+            if not files.exists(edited):
+                raise WikidbError(f"{edited} is gone since apply {record.id}. Put it back first.")
             next_step = "" if merge_edits else "Pass --merge to keep edits to other lines. "
             raise WikidbError(
                 f"{edited} has changed since apply {record.id}, and undoing it would lose that "
@@ -113,6 +117,21 @@ def undo_apply(
             move_file(files, journal, path)
             raise WikidbError(f"{error} {_AS_IT_WAS}") from error
         return record
+
+
+def _require_moves_undoable(files: FileSource, record: Record, merge_edits: bool) -> None:
+    """Refuse to move back onto a file, or to take away the paths that a later apply names."""
+    back = {new: old for old, new in record.moves}
+    for later_id in (n for n in reversed(record_ids(files)) if back and n > record.id):
+        later = read_record(files, history_path(files, later_id))
+        edited = [] if merge_edits else [change.path for change in later.changes]
+        if any(moved_path(path, back) != path for path in chain(edited, *later.moves)):
+            raise WikidbError(
+                f"Apply {later_id} changed what apply {record.id} moved. Undo that one first."
+            )
+    for old, new in record.moves:
+        if files.has_name(old) and files.has_name(new):
+            raise WikidbError(f"{old} exists again, so {new} cannot go back. Move it away first.")
 
 
 def _recover(files: FileSource) -> Record | None:

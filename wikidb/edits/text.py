@@ -34,7 +34,7 @@ class TextFile:
         self, path: str, data: bytes | None, encoding: str | None = None, dialect: Dialect = DEFAULT
     ) -> None:
         """`data` is None for a file that does not exist yet. `encoding` is the config's."""
-        self.path, self.data, self._fallback, self._dialect = path, data, encoding, dialect
+        self.path, self.data, self._fallback, self.dialect = path, data, encoding, dialect
 
     @cached_property
     def text(self) -> str:
@@ -43,7 +43,7 @@ class TextFile:
 
     @cached_property
     def document(self) -> Document:
-        return self._dialect.parse(self.path, self.data or b"", self._fallback)
+        return self.dialect.parse(self.path, self.data or b"", self._fallback)
 
     @cached_property
     def outline(self) -> Outline:
@@ -73,7 +73,7 @@ class TextFile:
         with suppress(UnicodeError):
             if raw.encode(encoding) == (self.data or b""):
                 data = "".join([*pieces, raw[done:]]).encode(encoding)
-                return TextFile(self.path, data, self._fallback, self._dialect)
+                return TextFile(self.path, data, self._fallback, self.dialect)
         raise UnsafeEdit(f"it is in {encoding}, which cannot hold the edited text")
 
     def replace_lines(self, start: int, end: int, lines: list[str]) -> TextEdit:

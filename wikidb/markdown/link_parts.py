@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from wikidb.markdown.document import Document, Link, Span
-from wikidb.markdown.syntax import LINE_PREFIX, WIKILINK
+from wikidb.markdown.syntax import LINE_PREFIX, WIKILINK, label_key
 
 _WIKILINK = re.compile(WIKILINK)
 # In angle brackets, or bare with balanced parentheses.
@@ -87,7 +87,7 @@ class LinkLocator:
             match = _INLINE.match(text, label_end + 2, end)
         else:
             name = text[label_end + 2 : end - 1] or text[label_start:label_end]
-            match = self._definitions.get(_reference_key(name))
+            match = self._definitions.get(label_key(name))
         if match is None or match.lastindex is None:
             return None
         return self._destination(*match.span(match.lastindex))._replace(
@@ -127,9 +127,5 @@ class LinkLocator:
         }
         for match in _DEFINITION.finditer(self._text, document.offset(body.first_line)):
             if document.position(match.start(1))[0] not in hidden:
-                found.setdefault(_reference_key(match[1]), match)
+                found.setdefault(label_key(match[1]), match)
         return found
-
-
-def _reference_key(name: str) -> str:
-    return " ".join(name.casefold().split())

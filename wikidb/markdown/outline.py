@@ -63,6 +63,7 @@ class Outline:
         self.lines = text.removesuffix("\n").split("\n") if text else []
         self.blocks: list[Block] = []
         self.passages: list[Passage] = []
+        self.item_ends: dict[int, int] = {}  # of every list item with all that it holds, by start
         self.code: list[tuple[int, int]] = []
         self.body_start = min(self._body.first_line - 1, len(self.lines))
         self._heading = self._intro = ""
@@ -143,6 +144,9 @@ class Outline:
         lines = self._line_range(start, end)
         if name == "CodeBlock":
             self.code.append(lines)
+        elif name == "Item":
+            source = self._body.data[start:end]  # after a tab, it starts on the line above
+            self.item_ends[self._body.line(end - len(source.lstrip())) - 1] = lines[1]
         if depth == 1 and name == "Item" and self.blocks and self.blocks[-1].kind == "list":
             self.blocks[-1].bullets.append(lines)
         elif depth == 0:

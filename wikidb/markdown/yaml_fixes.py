@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable
 
 from wikidb.markdown.syntax import link_list
+from wikidb.markdown.yaml_reader import typed
 
 # Indentation and dashes, perhaps a key, then the value.
 _LINE = re.compile(r"( *(?:- +)*)((?:[\w][^:\[\]{}\"#]*):(?: +|$))?(.*)")
 _NO_SPACE_AFTER_KEY = re.compile(r"([^\W\d][\w-]*):(?![/\s])(.+)")
 _HASH_TAGS = re.compile(r"#[^\s,#\[\]]+(?:[ ,]+#?[^\s,#\[\]]+)*")
 _BARE = re.compile(r"[^\W\d][\w/-]*")
+_PLAIN = re.compile(r"(?!\d{4}-\d\d-\d\d$)\w[^:#,\[\]{}]*")
 _BLOCK_TEXT = re.compile(r"[|>][-+\d]*(?: +#.*)?")
 # An item of a list in brackets that YAML cannot read as it is.
 _BAD_ITEM = re.compile(
@@ -21,6 +23,14 @@ _NOT_TEXT = {"null", "true", "false"}
 
 def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
+
+
+def scalar(text: str, quote: str = "") -> str:
+    """Spell text as a value: in the quotes that it had, or else bare if it is then still text."""
+    if quote == "'":
+        return "'" + text.replace("'", "''") + "'"
+    is_bare = quote != '"' and _PLAIN.fullmatch(text) and typed(text)[1] == "text"
+    return text if is_bare else quoted(text)
 
 
 def flow_list(items: list[str]) -> str:

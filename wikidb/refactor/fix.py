@@ -9,7 +9,7 @@ from wikidb.checks.catalogue import Check, choose_checks
 from wikidb.checks.report import Key, Report, Request, count_keys, in_order, key_of, numbered
 from wikidb.checks.runner import check_unaudited
 from wikidb.checks.store import Store
-from wikidb.edits.text import TextFile, UnsafeEdit
+from wikidb.edits.text import UnsafeEdit
 from wikidb.index.connection import Index
 from wikidb.index.links import links_to
 from wikidb.index.lookup import file_roles
@@ -27,7 +27,7 @@ from wikidb.refactor.proof import (
     prove_rest_unchanged,
 )
 from wikidb.refactor.repairs import repair_frontmatter, repair_links, repair_tags, repair_text
-from wikidb.text import grouped
+from wikidb.text import counted, grouped
 
 # One repair may uncover another, as valid frontmatter does the links in it.
 _MAX_ROUNDS = 12
@@ -48,7 +48,9 @@ def plan_fixes(index: Index, report: Report, request: Request, guesses: Guesses)
     plan.guesses = [
         (change, step.finding) for change, step in taken if step.finding and not change.sure
     ]
-    gone = fixer.before - count_keys(left)
+    if guesses is False and (count := report.repairable[1]):
+        plan.notes.append(f"--guesses or --interactive would try {counted(count, 'more finding')}.")
+    gone = fixer.keys_before - count_keys(left)
     plan.repaired = [
         finding for finding, key, number in numbered(report.findings) if number <= gone[key]
     ]
@@ -77,13 +79,11 @@ class _Fixer:
             list(self._watched_checks()) if self._pending(report.findings, Counter()) else []
         )
         self._found = self._findings()
-        self.before = count_keys(self._found)
-        self.refused: dict[Key, Skipped] = {}
+        self.keys_before = count_keys(self._found)
+        self.refused: dict[tuple[Key, int | None], Skipped] = {}
         self._endless: set[Key] = set()
         # In the order in which a file gets them.
-        self._kinds: dict[
-            str, tuple[Callable[[TextFile, list[Finding]], Iterable[Step]], Proof]
-        ] = {
+        self._kinds: dict[str, tuple[Callable[..., Iterable[Step]], Proof]] = {
             "frontmatter": (repair_frontmatter, prove_frontmatter),
             "link": (repair_links, prove_exactly),
             "tag": (repair_tags, prove_exactly),
@@ -102,7 +102,7 @@ class _Fixer:
                 findings = self._findings()
                 is_done = number == _MAX_ROUNDS or not self._round(workspace, findings)
             if number == _MAX_ROUNDS:  # what is still offered keeps coming back
-                self._endless = {key_of(f) for f in self._pending(findings, self.before)}
+                self._endless = {key_of(f) for f in self._pending(findings, self.keys_before)}
         return workspace, findings
 
     def refuse_causes(self, workspace: Workspace, findings: list[Finding]) -> bool:
@@ -114,7 +114,7 @@ class _Fixer:
                 self._refuse(finding, "its repair does not clear it")
         by_path = grouped((finding.path, finding) for finding in repaired)
         for new, key, number in numbered(findings):
-            if number > self.before[key] and new.severity != "info":
+            if number > self.keys_before[key] and new.severity != "info":
                 paths = dict.fromkeys([new.path, new.related, new.detail.get("resolved")])
                 near = [finding for path in paths for finding in by_path.get(path or "", ())]
                 on_its_line = [f for f in near if (f.path, f.line) == (new.path, new.line)]
@@ -129,7 +129,7 @@ class _Fixer:
 
     def _refuse(self, finding: Finding, why: str) -> None:
         skipped = Skipped(finding.path, finding.line, f"{finding.message}, but {why}.")
-        self.refused.setdefault(key_of(finding), skipped)
+        self.refused.setdefault((key_of(finding), finding.line), skipped)
 
     def _watched_checks(self) -> Iterator[Check]:
         """Yield the checks that found what is repaired, and those that a repair must not upset."""
@@ -179,7 +179,8 @@ class _Fixer:
 
     def _round(self, workspace: Workspace, findings: Iterable[Finding]) -> bool:
         """Make one kind of repair in each file, and guess only once nothing sure is left."""
-        pending = [f for f in self._pending(findings, self.before) if key_of(f) not in self.refused]
+        offered = self._pending(findings, self.keys_before)
+        pending = [f for f in offered if (key_of(f), f.line) not in self.refused]
         workspace.skipped, count = [], len(workspace.taken)
         for is_sure in (True, False):
             chosen = (f for f in pending if bool(f.detail.get("sure")) == is_sure)
@@ -195,16 +196,11 @@ class _Fixer:
         for kind, (make_steps, proof) in self._kinds.items():
             if kind not in by_kind or len(workspace.taken) > count:
                 continue
-            try:
-                steps = list(make_steps(workspace.open(path), by_kind[kind]))
-                failed = workspace.take(
-                    path, steps, partial(self._keeping_anchors, workspace, path, proof)
-                )
-            except UnsafeEdit as error:
-                failed = [(Step(f.line, f.message, []), str(error)) for f in by_kind[kind]]
-            workspace.skipped += [
-                Skipped(path, step.line, f"{step.reason}, but {why}.") for step, why in failed
-            ]
+            workspace.edit(
+                path,
+                partial(make_steps, findings=by_kind[kind]),
+                partial(self._keeping_anchors, workspace, path, proof),
+            )
 
     def _keeping_anchors(
         self,

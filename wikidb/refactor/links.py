@@ -6,28 +6,29 @@ from functools import cache, cached_property, partial
 from urllib.parse import quote
 
 from wikidb.dialects.anchors import Anchors
+from wikidb.dialects.links import URL_KINDS
 from wikidb.dialects.names import is_note
 from wikidb.edits.text import TextEdit, TextFile
 from wikidb.index.links import IndexedLink, links_to
 from wikidb.markdown.document import Document, Field, Link, Span
 from wikidb.markdown.link_parts import LinkLocator, LinkParts
-from wikidb.markdown.yaml_fixes import quoted
+from wikidb.markdown.yaml_fixes import scalar
 from wikidb.refactor.plan import Skipped, Workspace
 from wikidb.refactor.proof import Step
 from wikidb.text import grouped
 
-_IS_URL = ("markdown", "html")  # the kinds of link whose target is percent-encoded
 _ENCODED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
-_SAFE_IN_YAML = re.compile(r"[^\W\d][^:#,\[\]{}]*|\d[^:#,\[\]{}]*[^\W\d][^:#,\[\]{}]*")
-_NOT_IN_WIKILINK = re.compile(r"^\s|\s$|\]$|[#|]|\[\[|\]\]")
+CANNOT_BE_LINKED = "no wikilink can spell that name. `wikidb mv` can rename the file"
+NOT_IN_WIKILINK = re.compile(r"^\s|\s$|\]$|[#|]|\[\[|\]\]")
 _MAX_PASSES = 4  # a rewritten anchor may itself stand in a heading
 
 
 class LinkEditor:
     """Makes the steps that rewrite one file's links, each of which keeps its style."""
 
-    def __init__(self, document: Document) -> None:
-        self._document, self._locator = document, LinkLocator(document)
+    def __init__(self, file: TextFile) -> None:
+        self._document, self._dialect = file.document, file.dialect
+        self._locator = LinkLocator(file.document)
 
     @cached_property
     def by_place(self) -> dict[tuple[int, int], Link | Field]:
@@ -47,9 +48,8 @@ class LinkEditor:
         parts = self._locator.parts(link)
         if parts is None:
             return Step(link.line, reason, [])
-        if target and link.kind == "wikilink" and _NOT_IN_WIKILINK.search(target):
-            obstacle = "no wikilink can spell that name. `wikidb mv` can rename the file"
-            return Step(link.line, reason, [], obstacle=obstacle)
+        if target and link.kind == "wikilink" and NOT_IN_WIKILINK.search(target):
+            return Step(link.line, reason, [], obstacle=CANNOT_BE_LINKED)
         edits, new = [], link
         if target is not None:
             edits.append(self._edit(link, parts, parts.target, target))
@@ -58,20 +58,20 @@ class LinkEditor:
             edits.append(self._edit(link, parts, parts.anchor, anchor))
             new = new._replace(anchor=anchor)
         if label and link.kind == "wikilink" and link.display is None and not link.embed:
-            end = self._document.text.rfind("]]", *self._document.span(link))
+            text, span = self._document.text, self._document.span(link)
             pipe = "\\|" if link.line in self._table_lines else "|"
-            edits.append(TextEdit(end, end, parts.escape(pipe + label)))
+            if self._dialect.is_label_first:
+                place, added = text.find("[[", *span) + 2, label + pipe
+            else:
+                place, added = text.rfind("]]", *span), pipe + label
+            edits.append(TextEdit(place, place, parts.escape(added)))
             new = new._replace(display=label)
         return Step(link.line, reason, edits, {link: new})
 
     def _value_step(self, field: Field, reason: str, old: str, new: str) -> Step:
         """Return the step that changes the name of a file in a plain value."""
         (start, end), text = self._document.span(field), (field.text or "").replace(old, new, 1)
-        mark = self._document.text[start]
-        if mark == "'":
-            written = "'" + text.replace("'", "''") + "'"
-        else:
-            written = text if mark != '"' and _SAFE_IN_YAML.fullmatch(text) else quoted(text)
+        written = scalar(text, self._document.text[start])
         return Step(
             field.line, reason, [TextEdit(start, end, written)], {field: field._replace(text=text)}
         )
@@ -85,7 +85,7 @@ class LinkEditor:
         return self.step(fact, reason, new, label=label)
 
     def _edit(self, link: Link, parts: LinkParts, span: Span, text: str) -> TextEdit:
-        if link.kind in _IS_URL:
+        if link.kind in URL_KINDS:
             reserved = "%#?<>" if parts.is_in_angle_brackets else " %#?<>()\"'"
             if span == parts.anchor:
                 reserved = reserved.replace("#", "")  # it parts the headings of a chain
@@ -136,7 +136,7 @@ def _anchor_steps(
     # The index knows the links' first places, and no edit changes their order.
     first = workspace.originals[file.path].document.links
     now = {(old.line, old.col): link for old, link in zip(first, file.document.links, strict=True)}
-    editor, respell = LinkEditor(file.document), cache(Anchors.respell)
+    editor, respell = LinkEditor(file), cache(Anchors.respell)
     for indexed in links:
         link, (old, new) = now[indexed.line, indexed.col], changed[indexed.resolved or ""]
         anchor = respell(old, link.anchor or "", link.kind, new)

@@ -18,6 +18,7 @@ from wikidb.markdown.document import Heading, Link
 from wikidb.markdown.outline import next_items
 from wikidb.markdown.sections import find_sections, heading_parts, section_name, section_roles
 from wikidb.model import Finding
+from wikidb.refactor.links import CANNOT_BE_LINKED, NOT_IN_WIKILINK
 from wikidb.refactor.proof import Step
 from wikidb.text import grouped
 
@@ -29,10 +30,13 @@ def repair_lists(index: Index, file: TextFile, findings: Sequence[Finding]) -> I
     """List each finding's `related` note. The notes that go to one place share one edit."""
     page, places = _Page(index, file, findings), defaultdict(list)
     for finding in findings:
-        places[page.model_for(finding)].append(finding)
+        if NOT_IN_WIKILINK.search(note_name(finding.related or "")):
+            yield Step(finding.line, finding.message, [], obstacle=CANNOT_BE_LINKED)
+        else:
+            places[page.model_for(finding)].append(finding)
     for model, group in places.items():
         links = [page.new_link(finding.related or "", model) for finding in group]
-        edit, headings = page.beside(model, links) if model else page.apart(group[0], links)
+        edit, headings = page.beside(model, links) if model else page.in_section(group[0], links)
         for number, (finding, link) in enumerate(zip(group, links, strict=True)):
             adds = [link.fact, *(headings if number == 0 else ())]
             edits = [edit] if edit else []
@@ -63,7 +67,8 @@ class _Page:
         self._entries: dict[int, tuple[Link, str]] = {}
         for link in self._document.links:
             path, line = resolved.get((link.line, link.col)), self._document.lines[link.line - 1]
-            if path and not link.commented and (link.line in bullets or line.startswith("|")):
+            is_withdrawn = link.commented or "~~" in line[: link.col]
+            if path and not is_withdrawn and (link.line in bullets or line.startswith("|")):
                 self._entries.setdefault(link.line, (link, path))
         paths = {path for _, path in self._entries.values()} | {f.related for f in findings}
         sql = f"select path, category from notes where path in {LIST}"
@@ -125,17 +130,14 @@ class _Page:
                 model.line, [f"{'| ' * before}{text}{' |' * after}" for text in texts]
             ), []
         item = line.lstrip(" \t>")
-        indent, last = line[: len(line) - len(item)], model.line
-        top = {
-            start + 1: end for block in self._file.outline.blocks for start, end in block.bullets
-        }
-        while last < len(lines) and re.match(re.escape(indent) + r"[ \t]+\S", lines[last]):
-            last += 1
-        return self._after(
-            top.get(model.line, last), [indent + new for new in next_items(item, texts)]
-        ), []
+        indent, last = (
+            line[: len(line) - len(item)],
+            self._file.outline.item_ends.get(model.line - 1),
+        )
+        new_lines = [indent + new for new in next_items(item, texts)]
+        return self._after(self._last_text(model.line, last) if last else model.line, new_lines), []
 
-    def apart(
+    def in_section(
         self, finding: Finding, links: list[_NewLink]
     ) -> tuple[TextEdit | None, list[Heading]]:
         """Add entries that have no like: to the section that is for them, if there is one."""
@@ -144,9 +146,7 @@ class _Page:
         if _is_of_a_hub(finding) and self._cluster is None:
             last, name = self._last_text(1, end), str(finding.detail["heading"])
             edit = self._after(last, ["", f"## {name}", "", *bullets])
-            return edit if edit.start else edit._replace(text=edit.text[2:]), [
-                Heading(0, 0, 2, name)
-            ]
+            return edit, [Heading(0, 0, 2, name)]
         section = (
             self._cluster if _is_of_a_hub(finding) else self._section_for(finding.related or "")
         )
@@ -162,7 +162,7 @@ class _Page:
             start, stop = lists[-1].bullets[-1]
             return self._after(stop, next_items(outline.lines[start], texts)), []
         edit = self._after(last, bullets if section and last == first else ["", *bullets])
-        return edit if edit.start else edit._replace(text=edit.text[2:]), []
+        return edit, []
 
     def _section_for(self, path: str) -> Heading | None:
         """Return the heading that is named like a note's folder or category."""
@@ -177,11 +177,12 @@ class _Page:
 
     def _last_text(self, first: int, last: int) -> int:
         lines = self._document.lines
-        return next((n for n in range(last, first, -1) if lines[n - 1].strip()), first)
+        return next((n for n in range(last, first, -1) if lines[n - 1].strip(" \t>")), first)
 
     def _after(self, line: int, lines: Iterable[str]) -> TextEdit:
         end = self._document.line_span(line)[1]
-        return TextEdit(end, end, "".join(f"\n{new}" for new in lines))
+        text = "".join(f"\n{new}" for new in lines)
+        return TextEdit(end, end, text if end else text.lstrip("\n"))  # an empty page needs no gap
 
 
 def _is_of_a_hub(finding: Finding) -> bool:

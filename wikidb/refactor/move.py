@@ -1,15 +1,15 @@
 """Planning `mv`: moving files so that every link leads where it did."""
 
-import posixpath
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
 from posixpath import basename, dirname
-from typing import NamedTuple
 from urllib.parse import unquote
 
-from wikidb.dialects.names import is_note, note_name, path_from, without_extension
+from wikidb.dialects.names import path_from, relative_path
+from wikidb.dialects.obsidian import Target
 from wikidb.edits.changes import Move, moved_path
 from wikidb.edits.text import TextFile
 from wikidb.index.connection import Index
@@ -17,14 +17,14 @@ from wikidb.index.links import IndexedLink, links_from, links_to, namesakes
 from wikidb.index.lookup import file_roles, paths_under
 from wikidb.index.resolver import Resolver
 from wikidb.index.sync import as_if_saved
+from wikidb.refactor.link_style import PATH_KINDS, respell
 from wikidb.refactor.links import LinkEditor, follow_headings
+from wikidb.refactor.mentions import list_moved_mentions
 from wikidb.refactor.move_paths import find_moves
 from wikidb.refactor.move_settings import update_settings
 from wikidb.refactor.plan import Plan, Skipped, Workspace
 from wikidb.refactor.proof import Step
-from wikidb.text import counted, fold, grouped, nfc
-
-_PATH_KINDS = ("markdown", "html", "reference", "canvas")  # of links that are read as paths first
+from wikidb.text import counted, grouped, nfc
 
 
 def plan_move(index: Index, sources: Sequence[str], destination: str, keep_text: bool) -> Plan:
@@ -37,6 +37,7 @@ def plan_move(index: Index, sources: Sequence[str], destination: str, keep_text:
     follow_headings(workspace)
     mover.verify()
     update_settings(workspace, moves, mover.new_subjects)
+    list_moved_mentions(workspace, moves)
     if unreadable := index.value("select count(*) from problems where kind = 'unreadable'"):
         workspace.notes.append(
             f"Any links in {counted(unreadable, 'unreadable file')} stay as they are."
@@ -54,16 +55,18 @@ class _Mover:
         reached = [*self._roles, *namesakes(index, self._arrivals)]
         # Those whose links can change: the moved files, and all that link to a name that moves.
         self._sources = {*self._roles, *(link.source for link in links_to(index, reached))}
+        self._near_unindexed = set(self._naming_unindexed())
+        self._sources |= self._near_unindexed
         self._links = links_from(index, self._sources)
         self.disk_moves = {index.disk_path(old): self._on_disk(new) for old, new in moves.items()}
         self._contents = self._moved_contents()
 
     def new_targets(self) -> dict[str, list[tuple[IndexedLink, str | None]]]:
         """Return, by source, the links that need another target, each with it if there is one."""
+        notes = (path for path, role in self._roles.items() if role.kind == "note")
+        travelling = {path for path in notes if dirname(path) != dirname(self._moved(path))}
         found: dict[str, list[tuple[IndexedLink, str | None]]] = {
-            p: []
-            for p in self._roles
-            if self._roles[p].kind == "note" and dirname(p) != dirname(self._moved(p))
+            path: [] for path in sorted(travelling | self._near_unindexed)
         }
         with as_if_saved(self._index, self._contents):
             resolver = Resolver(self._index)
@@ -71,19 +74,14 @@ class _Mover:
                 (k.source, k.line, k.col): k
                 for k in links_from(self._index, map(self._moved, self._sources))
             }
-            respell = cache(partial(self._respell, resolver))
+            spell = cache(partial(respell, resolver))
             for link in self._links:
                 if link.resolved and link.target:
                     now = after.get((self._moved(link.source), link.line, link.col))
-                    still_works = now is not None and now.resolved == self._moved(link.resolved)
-                    target = respell(
-                        link.target,
-                        link.kind,
-                        dirname(link.source),
-                        dirname(self._moved(link.source)),
-                        link.resolved,
-                        still_works,
-                    )
+                    source, path = self._moved(link.source), self._moved(link.resolved)
+                    still_works = now is not None and now.resolved == path
+                    old = Target(link.target, dirname(link.source), link.kind, link.source)
+                    target = spell(old, link.resolved, source, path, still_works)
                     if target != link.target:
                         found.setdefault(link.source, []).append((link, target))
         return found
@@ -91,15 +89,10 @@ class _Mover:
     def steps(
         self, targets: list[tuple[IndexedLink, str | None]], file: TextFile
     ) -> Iterator[Step]:
-        editor = LinkEditor(file.document)
+        editor = LinkEditor(file)
         for link, target in targets:
-            fact, path = editor.by_place.get((link.line, link.col)), link.resolved or ""
-            if self._moved(path) != path:
-                reason = f"`{path}` moves"
-            elif self._moved(link.source) != link.source:
-                reason = f"This note moves, and `{path}` stays"
-            else:
-                reason = f"The new name would take this link from `{path}`"
+            fact = editor.by_place.get((link.line, link.col))
+            reason = self._reason(link.source, link.resolved or "")
             if fact is None:
                 yield Step(link.line, reason, [])
                 continue
@@ -171,108 +164,44 @@ class _Mover:
                 contents[moved_path(old, self.disk_moves)] = read.data if read else b""
         return contents
 
-    def _respell(
-        self,
-        resolver: Resolver,
-        written: str,
-        kind: str,
-        old_folder: str,
-        folder: str,
-        old_path: str,
-        still_works: bool,
-    ) -> str | None:
-        """Return the target that keeps a link's style and leads where it did."""
-        path = self._moved(old_path)
-        style = _Style.of(written, kind, old_folder, old_path)
-        is_kept = style.spell(old_path, old_folder) == style.spell(path, folder)
-        if still_works and (is_kept or not (kind in _PATH_KINDS and style.is_exact)):
-            return written
-        longer = (
-            style._replace(base="" if style.base != "" else "/"),
-            style._replace(base="/"),
-            style._replace(base="./"),
-        )
-        plainest = resolver.spell(path, folder, kind)
-        choices = [
-            *(each.spell(path, folder) for each in (style, *longer)),
-            unquote(plainest) if kind == "markdown" else plainest,
-        ]
-        return next(
-            (each for each in choices if resolver.resolve(each, folder, kind) == (path, False)),
-            None,
-        )
+    def _naming_unindexed(self) -> Iterator[str]:
+        """Yield the notes that name a hidden or excluded folder inside one that moves."""
+        index = self._index
+        names = {
+            nfc(entry.name)
+            for path, role in self._roles.items()
+            if role.kind == "folder"
+            for entry in os.scandir(index.root / index.disk_path(path))
+            if entry.is_dir() and f"{path}/{nfc(entry.name)}" not in self._roles
+        }
+        for path in index.column("select path from notes") if names else ():
+            text = nfc(unquote(index.read_text(path) or ""))
+            if any(f"{name}/" in text for name in names):
+                yield path
 
     def _unindexed_steps(self, editor: LinkEditor, file: TextFile) -> Iterator[Step]:
-        """Keep a moved note's paths to what the index does not hold, such as a hidden folder."""
+        """Keep the paths to what the index does not hold, such as a hidden folder."""
         old_folder, folder = dirname(file.path), dirname(self._moved(file.path))
-        if old_folder == folder:
-            return
         indexed = self._indexed_places[file.path]
         for link in file.document.links:
-            is_relative = link.kind in _PATH_KINDS and link.target and link.target[0] != "/"
+            is_relative = link.kind in PATH_KINDS and link.target and link.target[0] != "/"
             if is_relative and (link.line, link.col) not in indexed:
-                path = path_from(old_folder, link.target)
-                target = _relative(self._moved(path), folder) + (
-                    "/" if link.target.endswith("/") else ""
-                )
-                if path_from(folder, link.target) != self._moved(path) and self._index.files.exists(
-                    path
-                ):
-                    yield editor.step(link, f"This note moves, and `{path}` stays", target)
+                old_path = path_from(old_folder, nfc(link.target))
+                path = self._moved(old_path)
+                is_lost = path_from(folder, nfc(link.target)) != path
+                if is_lost and self._index.files.exists(path_from(old_folder, link.target)):
+                    slash = "/" if link.target.endswith("/") else ""
+                    reason = self._reason(file.path, old_path)
+                    yield editor.step(link, reason, relative_path(path, folder) + slash)
+
+    def _reason(self, source: str, path: str) -> str:
+        if self._moved(path) != path:
+            return f"`{path}` moves"
+        if self._moved(source) != source:
+            return f"This note moves, and `{path}` stays"
+        return f"The new name would take this link from `{path}`"
 
     @cached_property
     def _indexed_places(self) -> dict[str, set[tuple[int, int]]]:
         places = grouped((link.source, (link.line, link.col)) for link in self._links)
         return defaultdict(set, {source: set(own) for source, own in places.items()})
-
-
-class _Style(NamedTuple):
-    """How a link spells its target."""
-
-    base: str | None  # None: the name alone; "./" or ".": from its note; "/" or "": from `top`
-    top: str  # the folder that a path starts from: the root, or a site's own
-    ending: str  # what follows the name, such as `.md`
-    is_exact: bool  # else it is found by its name, or by the end of its path
-
-    @classmethod
-    def of(cls, written: str, kind: str, folder: str, path: str) -> "_Style":
-        stem, name = without_extension(path), note_name(path)
-        head, slash, last = nfc(written).rstrip("/").rpartition("/")
-        has_name = fold(last).startswith(fold(name))
-        ending = nfc(written)[len(head + slash + name) :] if has_name else path[len(stem) :]
-        spelt = fold(head + slash + name) if has_name else fold(written)
-        is_from_note = path_from(fold(folder), spelt) == fold(stem) and not written.startswith("/")
-        if written.startswith("./") or (written.startswith("../") and kind not in _PATH_KINDS):
-            return cls("./", "", ending, True)
-        if kind != "canvas" and (
-            written.startswith("../") or (is_from_note and kind in _PATH_KINDS)
-        ):
-            # Beside a note at the top, a reference's path is as likely to be from the root.
-            return cls("" if kind == "reference" and not folder else ".", "", ending, True)
-        if written.startswith("/"):
-            top = stem[: len(stem) - len(spelt) + 1] if f"/{fold(stem)}".endswith(spelt) else ""
-            return cls("/", top, ending, True)
-        return cls("" if slash or kind == "canvas" else None, "", ending, spelt == fold(stem))
-
-    def spell(self, path: str, folder: str) -> str:
-        stem = without_extension(path)
-        ending = path[len(stem) :] if is_note(f"a{self.ending}") else self.ending
-        if fold(ending) == fold(self.ending):
-            ending = self.ending
-        if self.base is None:
-            return basename(stem) + ending
-        if self.base in ("", "/"):
-            return self.base + stem.removeprefix(self.top) + ending
-        relative = _relative(stem, folder)
-        return (
-            ("./" if self.base == "./" and not relative.startswith("../") else "")
-            + relative
-            + ending
-        )
-
-
-def _relative(path: str, folder: str) -> str:
-    """Return a path as seen from a folder. It may leave the vault."""
-    above = "/_" * path.count("../")  # room for the path to climb
-    parent, name = posixpath.split(posixpath.normpath(f"{above}/{path}"))
-    return posixpath.normpath(posixpath.join(posixpath.relpath(parent, f"{above}/{folder}"), name))

@@ -11,15 +11,17 @@ from wikidb.dialects.names import (
     NOTE_EXTENSION,
     ROOT,
     extension,
+    is_note,
+    is_under,
     path_from,
     without_extension,
 )
 from wikidb.index.connection import Index
-from wikidb.index.lookup import find_file, find_path, symlinks
-from wikidb.model import WikidbError
-from wikidb.text import fold, nfc, printable
+from wikidb.index.lookup import find_file, find_path, paths_under, symlinks
+from wikidb.model import CONFIG_FILE, WikidbError
+from wikidb.text import as_indexed, fold, nfc, printable
 
-_NOT_LINKABLE = "#^[]|"
+_NOT_LINKABLE = "#^[]|`"
 _NOT_ON_WINDOWS = '<>:"\\?*'
 _WINDOWS_DEVICE = re.compile(
     r"(?:con|prn|aux|nul|com[1-9¹²³]|lpt[1-9¹²³]) *(?:\..*)?", re.IGNORECASE
@@ -31,6 +33,10 @@ def find_moves(index: Index, sources: Sequence[str], destination: str) -> dict[s
     """Map each source's path to its new one, as the shell's `mv` would. Paths start at the root."""
     if not sources:
         raise WikidbError("There is nothing to move. Name a note, an attachment or a folder.")
+    if as_indexed(destination) != nfc(destination):
+        raise WikidbError(
+            f"'{as_indexed(destination)}' cannot be a name: it is not UTF-8. Retype it."
+        )
     if not index.files.contains(destination):
         raise WikidbError(f"{destination} is outside the vault. Choose a place inside it.")
     written = nfc(_from_root(index, destination))
@@ -51,6 +57,7 @@ def find_moves(index: Index, sources: Sequence[str], destination: str) -> dict[s
         moves[old] = _in_existing_folders(index, new)
     for old, new in moves.items():
         _require_movable(index, old, new, moves)
+        _require_same_reading(index, old, new)
     return moves
 
 
@@ -74,9 +81,11 @@ def _with_extension(index: Index, old: str, new: str) -> str:
     if find_path(index, old, is_folder=True) or not extension(old):
         return new
     # `plan.v2` is a note's name, but `photo.jpeg` is meant as it stands.
-    is_whole = extension(new) == extension(old) or (
-        index.layout.file_kind(old) == index.layout.file_kind(new) and extension(new)
-    )
+    from mimetypes import MimeTypes
+
+    is_alike = index.layout.file_kind(old) == index.layout.file_kind(new)
+    is_known = is_note(new) or MimeTypes().guess_type(f"a.{extension(new)}", strict=False)[0]
+    is_whole = extension(new) == extension(old) or (is_alike and is_known)
     return new if is_whole else f"{new}.{old.rpartition('.')[2]}"
 
 
@@ -92,6 +101,8 @@ def _in_existing_folders(index: Index, new: str) -> str:
 
 def _require_movable(index: Index, old: str, new: str, moves: Mapping[str, str]) -> None:
     files = index.files
+    if old == CONFIG_FILE:
+        raise WikidbError(f"{old} is the vault's config, which is read only there. Leave it.")
     if old == new:
         raise WikidbError(f"{old} is there already. Name another place.")
     if f"{fold(new)}/".startswith(f"{fold(old)}/") and fold(new) != fold(old):
@@ -134,6 +145,29 @@ def _require_movable(index: Index, old: str, new: str, moves: Mapping[str, str])
             )
 
 
+def _require_same_reading(index: Index, old: str, new: str) -> None:
+    """Refuse to move a whole site, or a note into a dialect that would find other links in it."""
+    layout = index.layout
+    if site := next((s for s in layout.sites if s.folder and is_under(s.folder, old)), None):
+        raise WikidbError(
+            f"{site.folder} is the folder of a site ({site.dialect}). "
+            "Move it by hand, and change the site's config to match."
+        )
+    for path in paths_under(index, old) if layout.sites[1:] or layout.sites[0].folder else ():
+        dialects = layout.of(path), layout.of(new + path[len(old) :])
+        if dialects[0] is not dialects[1] and (read := index.read_file(path)):
+            before, after = (
+                d.file_kind(path) != "attachment"
+                and d.parse(path, read.data, index.settings.encoding).links
+                for d in dialects
+            )
+            if before != after:
+                raise WikidbError(
+                    f"{path} would be read in another dialect, which finds other links in it. "
+                    "Move it by hand, and run `wikidb check`."
+                )
+
+
 def _require_good_name(name: str) -> None:
     problem = None
     if name.startswith("."):
@@ -153,7 +187,7 @@ def _require_good_name(name: str) -> None:
     elif len(name.encode(errors="replace")) > _MAX_NAME_BYTES:
         problem = "it is too long"
     if problem:
-        raise WikidbError(f"'{name}' cannot be a name here: {problem}. Choose another.")
+        raise WikidbError(f"'{printable(name)}' cannot be a name here: {problem}. Choose another.")
 
 
 def _from_root(index: Index, typed: str) -> str:

@@ -17,6 +17,8 @@ from wikidb.dialects.names import is_note
 from wikidb.edits.changes import moved_path
 from wikidb.edits.text import TextFile
 from wikidb.files.source import FileSource
+from wikidb.index.connection import Index
+from wikidb.index.links import namesakes
 from wikidb.index.lookup import paths_under
 from wikidb.index.roles import Classifier
 from wikidb.model import BASELINE_FILE, CONFIG_FILE
@@ -39,7 +41,7 @@ def update_settings(
     """`subjects` has the new target of each rewritten link, by its source and old target."""
     files = workspace.index.files
     if files.exists(CONFIG_FILE):
-        _rewrite(workspace, CONFIG_FILE, partial(_config_text, moves))
+        _rewrite(workspace, CONFIG_FILE, partial(_config_text, workspace.index, moves))
     if files.exists(BASELINE_FILE):
         _rewrite(
             workspace, BASELINE_FILE, lambda text: _baseline_text(files, moves, subjects) or text
@@ -60,7 +62,7 @@ def _rewrite(workspace: Workspace, path: str, new_text: Callable[[str], str]) ->
         )
 
 
-def _config_text(moves: Mapping[str, str], text: str) -> str:
+def _config_text(index: Index, moves: Mapping[str, str], text: str) -> str:
     config = tomlkit.parse(text)
     for key in _PATH_KEYS:
         *above, name = key.split(".")
@@ -69,12 +71,24 @@ def _config_text(moves: Mapping[str, str], text: str) -> str:
             tables = [t[k] for t in tables for k in t if part in ("*", k)]
         for table in (table for table in tables if name in table):
             is_list = isinstance(table[name], list)
-            holder, places = (table[name], range(len(table[name]))) if is_list else (table, [name])
+            places: Any
+            holder, places = (
+                (table[name], range(len(table[name]))[::-1]) if is_list else (table, [name])
+            )
             for place in places:
                 old = holder[place]
                 if (new := _moved_pattern(str(old), moves)) != old:
                     is_literal = old.type == StringType.SLL and "'" not in new
-                    holder[place] = tomlkit.string(new, literal=is_literal)
+                    item, name_alone = tomlkit.string(new, literal=is_literal), old.strip("!/")
+                    # A pattern that is a name alone matches at any depth.
+                    if (
+                        is_list
+                        and "/" not in old.rstrip("/")
+                        and namesakes(index, [name_alone])[1:]
+                    ):
+                        holder.insert(place + 1, item)
+                    else:
+                        holder[place] = item
     return tomlkit.dumps(config)
 
 
@@ -82,7 +96,8 @@ def _moved_pattern(pattern: str, moves: Mapping[str, str]) -> str:
     match = _PATTERN.fullmatch(nfc(pattern))
     if match is None or moved_path(match[2], moves) == match[2]:
         return pattern
-    return match[1] + moved_path(match[2], moves) + match[3]
+    path = moved_path(match[2], moves)
+    return (match[1] or ("/" if path.startswith("!") else "")) + path + match[3]
 
 
 def _baseline_text(
@@ -114,7 +129,9 @@ def _list_the_rest(workspace: Workspace, moves: Mapping[str, str]) -> None:
     differing = []
     for path in sorted(filter(is_note, chain(*(paths_under(index, old) for old in moves)))):
         old, new = before.role(path, "note"), after.role(moved_path(path, moves), "note")
-        if old.is_audited != new.is_audited:
+        if index.layout.of(path) is not index.layout.of(moved_path(path, moves)):
+            differing.append(f"`{path}` will be read in another dialect, so check its anchors")
+        elif old.is_audited != new.is_audited:
             differing.append(f"`{path}` will {'now' if new.is_audited else 'no longer'} be audited")
         elif old.category != new.category:
             categories = f"{new.category or 'none'}, not {old.category or 'none'}"

@@ -14,7 +14,7 @@ from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
 from wikidb.files.source import FileSource
 from wikidb.index.connection import Index
 from wikidb.markdown.document import Document, Link, Tag
-from wikidb.model import Finding, WikidbError
+from wikidb.model import Finding
 from wikidb.refactor.proof import Proof, Step, prove_exactly
 from wikidb.text import grouped, nfc
 
@@ -52,6 +52,7 @@ class Plan:
     texts: dict[str, tuple[str, str]]  # of each edited file, before and after
     change_set: ChangeSet
     files: FileSource
+    stale: list[str]  # the files that changed after the index read them
     repaired: list[Finding] = field(default_factory=list)
     guesses: list[tuple[PlannedChange, Finding]] = field(default_factory=list)
     record: Record | None = None  # of the apply, if anything was written
@@ -72,10 +73,6 @@ class Plan:
         }
 
 
-class ChangedMeanwhile(UnsafeEdit):
-    """A file is no longer what the index knows."""
-
-
 class Workspace:
     """Some of a vault's files, as they were read and as they are edited so far."""
 
@@ -86,6 +83,7 @@ class Workspace:
         self.taken: list[tuple[PlannedChange, Step]] = []
         self.skipped: list[Skipped] = []
         self.notes: list[str] = []
+        self._stale: list[str] = []
         self._disk_paths: dict[str, str] = {}
 
     def open(self, path: str) -> TextFile:
@@ -97,7 +95,8 @@ class Workspace:
             if not self._files.is_real(read.disk_path):
                 raise UnsafeEdit("it is behind a symlink, which is never written through")
             if not read.is_current:
-                raise ChangedMeanwhile("it changed while the vault was being read")
+                self._stale.append(path)
+                raise UnsafeEdit("it changed while the vault was being read")
             file = TextFile(
                 path, read.data, self.index.settings.encoding, self.index.layout.of(path)
             )
@@ -114,9 +113,7 @@ class Workspace:
     ) -> None:
         """Take the steps that can be proved in a file, and list the others as skipped."""
         try:
-            failed = self.take(path, list(make_steps(self.open(path))), proof)
-        except ChangedMeanwhile:
-            raise WikidbError(f"{path} changed after it was read. Run the command again.") from None
+            failed = self._try(path, list(make_steps(self.open(path))), proof)
         except UnsafeEdit as error:
             self.skipped.append(Skipped(path, None, f"It was not edited: {error}."))
         else:
@@ -124,7 +121,7 @@ class Workspace:
                 Skipped(path, step.line, f"{step.reason}, but {why}.") for step, why in failed
             ]
 
-    def take(self, path: str, steps: list[Step], proof: Proof) -> list[tuple[Step, str]]:
+    def _try(self, path: str, steps: list[Step], proof: Proof) -> list[tuple[Step, str]]:
         """Take some steps: all at once, or else by halves. Return those that fail, and why."""
         old, accepted = self.open(path), list[Step]()
         failed = [(step, step.obstacle) for step in steps if not step.edits]
@@ -180,6 +177,7 @@ class Workspace:
             {path: (old.text, new.text) for path, (old, new) in pairs.items()},
             ChangeSet(changes, moves),
             self._files,
+            self._stale,
         )
 
 

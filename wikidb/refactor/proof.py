@@ -43,18 +43,22 @@ def prove_exactly(old: Document, new: Document, steps: Sequence[Step]) -> None:
     _require(arrange(map(_meaning, links)) == arrange(map(_meaning, new.links)), "links")
     _require([*map(_meaning, expected(old.tags))] == [*map(_meaning, new.tags)], "tags")
 
-    def require_same(name: str, before: Sequence[Any], after: Sequence[Any]) -> None:
+    def require_same(
+        name: str, before: Sequence[Any], after: Sequence[Any], in_body: bool = True
+    ) -> None:
         # A heading or a value may hold an edited link or tag, and then its text changes too.
         _require(len(before) == len(after), name)
         for fact, now in zip(before, after, strict=True):
-            is_open = fact.line in touched and fact not in becomes
+            may_hold_one = in_body or fact.link is not None
+            is_open = may_hold_one and fact.line in touched and fact not in becomes
             wanted = _meaning(becomes.get(fact) or fact)
             _require(_meaning(now)[0] == wanted[0] if is_open else _meaning(now) == wanted, name)
 
     require_same(
         "headings", [*old.headings, *(f for f in added if isinstance(f, Heading))], new.headings
     )
-    require_same("fields", *([f for f in d.fields if f.key.lower() != "tags"] for d in (old, new)))
+    fields, new_fields = ([f for f in d.fields if f.key.lower() != "tags"] for d in (old, new))
+    require_same("fields", fields, new_fields, in_body=False)
     require_same("inline fields", old.inline_fields, new.inline_fields)
     _require(_rest(old) == _rest(new), "structure")
 
@@ -119,7 +123,7 @@ def _meaning(fact: Fact) -> tuple[object, ...]:
     if isinstance(fact, Tag):
         return fact.origin, fact.tag, fact.commented
     if isinstance(fact, Field):
-        return (fact.key, fact.position), fact.text
+        return (fact.key, fact.position), fact.text, fact.type
     return fact.level, fact.text
 
 

@@ -4,34 +4,31 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from unicodedata import normalize
 
 from wikidb.dialects.anchors import Anchors, heading_key
-from wikidb.dialects.names import is_note
 from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
 from wikidb.index.connection import LIST, Index
 from wikidb.index.lookup import find_file
 from wikidb.markdown.document import Field, Heading
 from wikidb.markdown.parse import parse_note
-from wikidb.model import CONFIG_FILE, WikidbError
-from wikidb.query.sql_file import vault_files
+from wikidb.markdown.yaml_reader import typed
+from wikidb.model import WikidbError
 from wikidb.refactor.links import follow_headings
+from wikidb.refactor.mentions import list_mentions
 from wikidb.refactor.plan import Plan, Skipped, Workspace
 from wikidb.refactor.proof import Step, prove_keys
 from wikidb.refactor.repairs import tag_steps
-from wikidb.text import did_you_mean, fold, nfc, printable
+from wikidb.text import as_indexed, did_you_mean, fold, nfc, printable
 
+_RENAMED = "The heading is renamed"
 _FIELD_VIEWS = ("fields", "inline_fields")
-_QUERY = re.compile(
-    r"^[ \t>]*(?:```|~~~)+ *(?:dataview(?:js)?|base|tasks|query)\b(?s:.*?)(?:```|~~~)"
-    r"|`\$?= [^`\n]*`",
-    re.MULTILINE,
-)
 
 
 def plan_rename_heading(index: Index, note: str, old: str, new: str) -> Plan:
     """Plan renaming a heading, and the links to it. `old` may be a chain such as `A#B`."""
     path, workspace = find_file(index, note), Workspace(index)
-    old, new = (re.sub(r"^#+ +", "", nfc(text).strip()) for text in (old, new))
+    old, new = (re.sub(r"^#+ +", "", as_indexed(text).strip()) for text in (old, new))
     if not new or printable(new) != new:
         raise WikidbError("A heading is one line of text. Give its new words.")
 
@@ -41,15 +38,12 @@ def plan_rename_heading(index: Index, note: str, old: str, new: str) -> Plan:
         if heading.text == new:
             raise WikidbError(f"The heading is '{new}' already. Give other words.")
         edit = TextEdit(*document.heading_span(heading), new)
-        yield Step(
-            heading.line, "The heading is renamed", [edit], {heading: heading._replace(text=new)}
-        )
+        yield Step(heading.line, _RENAMED, [edit], {heading: heading._replace(text=new)})
 
     workspace.edit(path, steps)
     if workspace.skipped:
-        raise WikidbError(
-            f"{path}: {workspace.skipped[0].reason} Choose other words, or edit it by hand."
-        )
+        reason = workspace.skipped[0].reason.replace(f"{_RENAMED}, but", "It cannot be renamed:")
+        raise WikidbError(f"{path}: {reason} Choose other words, or edit it by hand.")
     follow_headings(workspace)
     return workspace.plan()
 
@@ -81,10 +75,11 @@ def _find_heading(anchors: Anchors, file: TextFile, text: str) -> Heading:
 
 def plan_rename_tag(index: Index, old: str, new: str) -> Plan:
     """Plan renaming a tag and those nested under it, in any case, in fields and in bodies."""
-    old, new = (nfc(name).strip().removeprefix("#").rstrip("/") for name in (old, new))
+    old, new = (as_indexed(name).strip().removeprefix("#").rstrip("/") for name in (old, new))
     if [tag.tag for tag in parse_note(f"#{new}").tags] != [new]:
         raise WikidbError(
-            f"'{new}' cannot be a tag. Use letters, digits, -, _ and /, and not digits alone."
+            f"'{printable(new)}' cannot be a tag. "
+            "Use letters, digits, -, _ and /, and not digits alone."
         )
     depth = old.count("/") + 1
 
@@ -111,7 +106,7 @@ def plan_rename_tag(index: Index, old: str, new: str) -> Plan:
     for path in index.column(f"select distinct path from all_tags where tag in {LIST}", wanted):
         workspace.edit(path, steps)
     follow_headings(workspace)
-    _list_mentions(workspace, old, "tag")
+    list_mentions(workspace, old, "tag")
     if (
         (taxonomy := index.settings.taxonomy.note)
         and any(map(renamed, index.column("select tag from vocabulary")))
@@ -125,21 +120,30 @@ def plan_rename_tag(index: Index, old: str, new: str) -> Plan:
 
 def plan_rename_field(index: Index, old: str, new: str) -> Plan:
     """Plan renaming a key, in frontmatter and as `key:: value`. A nested one is `outer.inner`."""
-    old, new = nfc(old).strip(), nfc(new).strip()
+    old, new = as_indexed(old).strip(), as_indexed(new).strip()
     keys = index.column(
         "select distinct key collate binary from fields union select key from inline_fields"
     )
     if not (wanted := [key for key in keys if _is_under(key, old)]):
         hint = did_you_mean(old, keys, 3) or " `wikidb query fields` lists them."
         raise WikidbError(f"No note has the field '{old}'.{hint}")
-    if [field.key for field in parse_note(f"---\n{new}: 1\n---\n").fields] != [new]:
-        raise WikidbError(f"'{new}' cannot be a key without quotes. Use letters, digits, - and _.")
+    is_text = new and typed(new)[1] == "text"
+    if not is_text or [field.key for field in parse_note(f"---\n{new}: 1\n---\n").fields] != [new]:
+        raise WikidbError(
+            f"'{printable(new)}' cannot be a key without quotes. Use letters, digits, - and _."
+        )
     workspace = Workspace(index)
     sql = " union ".join(f"select path from {view} where key in {LIST}" for view in _FIELD_VIEWS)
     for path in index.column(sql, wanted, wanted):
         workspace.edit(path, partial(_field_steps, old, new), prove_keys)
-    _list_mentions(workspace, old, "field")
+    follow_headings(workspace)
+    list_mentions(workspace, old, "field")
     return workspace.plan()
+
+
+def _either_form(name: str) -> str:
+    """Return a pattern for a name, composed or decomposed."""
+    return "|".join(re.escape(normalize(form, name)) for form in ("NFC", "NFD"))
 
 
 def _is_under(key: str, name: str) -> bool:
@@ -156,20 +160,22 @@ def _field_steps(old: str, new: str, file: TextFile) -> Iterator[Step]:
     ):
         raise UnsafeEdit(f"it has the field `{new}` already")
     becomes = {
-        f: f._replace(key=new + f.key[len(old) :]) for f in document.fields if _is_under(f.key, old)
+        f: f._replace(key=new + nfc(f.key)[len(old) :])
+        for f in document.fields
+        if _is_under(f.key, old)
     }
     if any(field != renamed for field, renamed in becomes.items()):
         yield Step(
             min(f.line for f in becomes),
             "The field is renamed",
-            _key_edits(file, old, new),
+            _key_edits(file, old, new, becomes),
             becomes,
         )
     for field in document.inline_fields:
         if fold(field.key) == fold(old) and field.key != new:
             start, (value, _) = document.offset(field.line), document.span(field)
             keys = list(
-                re.compile(rf"({re.escape(field.key)})[*_~ \t]*::").finditer(
+                re.compile(rf"({_either_form(field.key)})[*_~ \t]*::").finditer(
                     file.text, start, value
                 )
             )
@@ -177,7 +183,7 @@ def _field_steps(old: str, new: str, file: TextFile) -> Iterator[Step]:
             yield Step(field.line, "The field is renamed", edits, {field: field._replace(key=new)})
 
 
-def _key_edits(file: TextFile, old: str, new: str) -> list[TextEdit]:
+def _key_edits(file: TextFile, old: str, new: str, becomes: dict[Field, Field]) -> list[TextEdit]:
     """Find where frontmatter spells a key, by trying each place that looks like it."""
     document, edits = file.document, []
     end = document.offset(document.structure.first_line - 1) if document.structure else 0
@@ -185,45 +191,15 @@ def _key_edits(file: TextFile, old: str, new: str) -> list[TextEdit]:
     def count_old(fields: list[Field]) -> int:
         return sum(_is_under(f.key, old) and not f"{f.key}.".startswith(f"{new}.") for f in fields)
 
+    before = count_old(document.fields)
     # A dot may be part of the key, or lead to the inner one of two.
     for name, new_name in {(old, new), (old.rpartition(".")[2], new.rpartition(".")[2])}:
-        pattern = re.compile(rf"(?<![\w.-]){re.escape(name)}(?=[\"']?[ \t]*[:=.\]])", re.IGNORECASE)
-        for match in pattern.finditer(file.text, 0, end):
-            fields = file.edited([edit := TextEdit(*match.span(), new_name)]).document.fields
-            if count_old(fields) < count_old(document.fields):
-                edits.append(edit)
+        pattern = re.compile(
+            rf"(?<![\w.-])(?:{_either_form(name)})(?=[\"']?[ \t]*[:=.\]])", re.IGNORECASE
+        )
+        found = [TextEdit(*match.span(), new_name) for match in pattern.finditer(file.text, 0, end)]
+        with suppress(UnsafeEdit):  # as a rule, every place is the key
+            prove_keys(document, file.edited(found).document, [Step(None, "", found, becomes)])
+            return found
+        edits += [e for e in found if count_old(file.edited([e]).document.fields) < before]
     return edits
-
-
-def _list_mentions(workspace: Workspace, name: str, noun: str) -> None:
-    """List the queries and the settings that name a tag or a field."""
-    index, word = (
-        workspace.index,
-        re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE),
-    )
-    own_sql = [
-        file.origin
-        for folder in ("checks", "queries")
-        for file in vault_files(index.files, folder).values()
-    ]
-    others = [
-        CONFIG_FILE,
-        *own_sql,
-        *map(index.disk_path, index.column("select path from files where ext = 'base'")),
-    ]
-    for path in (*others, *index.column("select path from notes")):
-        text = ""
-        with suppress(WikidbError):
-            text = (index.read_text(path) if is_note(path) else index.files.read_text(path)) or ""
-        if word.search(text):
-            spans = (
-                [match.span() for match in _QUERY.finditer(text)]
-                if is_note(path)
-                else [(0, len(text))]
-            )
-            for match in filter(None, (word.search(text, *span) for span in spans)):
-                what = "The config" if path == CONFIG_FILE else "A query"
-                line = text.count("\n", 0, match.start()) + 1
-                workspace.skipped.append(
-                    Skipped(nfc(path), line, f"{what} names the {noun}. Edit it by hand.")
-                )

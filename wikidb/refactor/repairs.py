@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
+from wikidb.dialects.links import URL_KINDS
 from wikidb.dialects.names import is_note, without_extension
 from wikidb.edits.text import TextEdit, TextFile
 from wikidb.markdown.document import Field, Tag
+from wikidb.markdown.yaml_fixes import scalar
 from wikidb.model import Finding
 from wikidb.refactor.links import LinkEditor
 from wikidb.refactor.proof import Step
@@ -14,7 +16,7 @@ from wikidb.text import fold
 
 _BLOCK_ITEM = re.compile(r"\s*- +")
 _SEPARATOR_BEFORE = re.compile(r"(?:, *|(?<=[\w/-]) +)$")
-_COMMA_AFTER = re.compile(r" *, *")
+_SEPARATOR_AFTER = re.compile(r" *, *| +(?=#?\w)")
 _WIDEST_GAP = 80
 
 
@@ -47,7 +49,7 @@ def repair_frontmatter(file: TextFile, findings: Sequence[Finding]) -> Iterator[
 
 def repair_links(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
     """Give the link at each finding its `replacement`, `new_anchor` and `label`."""
-    editor = LinkEditor(file.document)
+    editor = LinkEditor(file)
     for finding in findings:
         link = editor.by_place.get((finding.line or 0, finding.column or 0))
         target, anchor, label = (
@@ -59,7 +61,7 @@ def repair_links(file: TextFile, findings: Sequence[Finding]) -> Iterator[Step]:
         elif isinstance(link, Field):
             step = editor.retarget(link, finding.message, finding.subject or "", target or "")
         else:
-            target = unquote(target) if target and link.kind in ("markdown", "html") else target
+            target = unquote(target) if target and link.kind in URL_KINDS else target
             if target and is_note(link.target) and not is_note(target):
                 target += link.target[len(without_extension(link.target)) :]
             step = editor.step(link, finding.message, target, anchor, label)
@@ -89,7 +91,7 @@ def tag_steps(
     listed = {
         fold(t.tag) for t in document.tags if t.origin == "frontmatter" and t not in new_names
     }
-    removed_to = 0
+    bare_values, removed_to = {document.span(field) for field in document.fields}, 0
     for tag, new in new_names.items():
         start, end = document.span(tag)
         if tag.origin == "frontmatter":
@@ -99,7 +101,11 @@ def tag_steps(
                 continue
             listed.add(fold(new))
         start += file.text.startswith("#", start)
-        yield tag, Step(tag.line, reason, [TextEdit(start, end, new)], {tag: tag._replace(tag=new)})
+        text = scalar(new) if (start, end) in bare_values else new
+        yield (
+            tag,
+            Step(tag.line, reason, [TextEdit(start, end, text)], {tag: tag._replace(tag=new)}),
+        )
 
 
 def _removal(file: TextFile, tag: Tag, earliest: int) -> TextEdit | None:
@@ -108,11 +114,14 @@ def _removal(file: TextFile, tag: Tag, earliest: int) -> TextEdit | None:
     first, last = file.document.line_span(tag.line)
     if text[start - 1] == text[end] and text[end] in "\"'":
         start, end = start - 1, end + 1
-    if _BLOCK_ITEM.fullmatch(text, first, start) and not text[end:last].strip():
+    lead, rest = text[first:start], text[end:last]
+    if lead.strip() in ("", "-") and rest.strip() in ("", ","):
         return TextEdit(first, last + 1, "")
+    if _BLOCK_ITEM.fullmatch(lead) and rest.startswith(" # "):  # the comment stays
+        return TextEdit(first + lead.index("-"), end + 1, "")
     before = _SEPARATOR_BEFORE.search(text, max(first, earliest, start - _WIDEST_GAP), start)
     if before and not _BLOCK_ITEM.fullmatch(text, first, start):
         return TextEdit(before.start(), end, "")
-    if comma := _COMMA_AFTER.match(text, end, last):
-        return TextEdit(start, comma.end(), "")
+    if after := _SEPARATOR_AFTER.match(text, end, last):
+        return TextEdit(start, after.end(), "")
     return None

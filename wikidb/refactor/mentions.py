@@ -1,0 +1,92 @@
+"""Listing the places that name what is renamed or moved, but that no edit can be proved for."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from wikidb.dialects.names import is_note, note_name, path_key, without_extension
+from wikidb.edits.text import UnsafeEdit
+from wikidb.markdown.syntax import WIKILINK, split_wikilink
+from wikidb.model import CONFIG_FILE, WikidbError
+from wikidb.query.sql_file import vault_files
+from wikidb.refactor.plan import Skipped, Workspace
+from wikidb.text import nfc
+
+_QUERY = re.compile(
+    r"^[ \t>]*(?:```|~~~)+ *(?:dataview(?:js)?|base|tasks|query)\b(?s:.*?)(?:```|~~~)"
+    r"|`\$?= [^`\n]*`",
+    re.MULTILINE,
+)
+
+
+def list_mentions(workspace: Workspace, name: str, noun: str) -> None:
+    """List the queries, settings and invalid frontmatter that name a tag or a field."""
+    _list_unread_lines(workspace, name)
+    index, word = workspace.index, _word(name)
+    own_sql = [
+        file.origin
+        for folder in ("checks", "queries")
+        for file in vault_files(index.files, folder).values()
+    ]
+    others = [
+        CONFIG_FILE,
+        *own_sql,
+        *map(index.disk_path, index.column("select path from files where ext = 'base'")),
+    ]
+    for path in (*others, *index.column("select path from notes")):
+        text = ""
+        with suppress(WikidbError):
+            text = (index.read_text(path) if is_note(path) else index.files.read_text(path)) or ""
+        if word.search(text):
+            spans = (
+                [match.span() for match in _QUERY.finditer(text)]
+                if is_note(path)
+                else [(0, len(text))]
+            )
+            for match in filter(None, (word.search(text, *span) for span in spans)):
+                what = "The config" if path == CONFIG_FILE else "A query"
+                line = text.count("\n", 0, match.start()) + 1
+                workspace.skipped.append(
+                    Skipped(nfc(path), line, f"{what} names the {noun}. Edit it by hand.")
+                )
+
+
+def _list_unread_lines(workspace: Workspace, name: str) -> None:
+    """List the notes whose invalid frontmatter has a name on a line that could not be read."""
+    for path in workspace.index.column("select path from problems where kind = 'invalid'"):
+        with suppress(UnsafeEdit):
+            document = workspace.open(path).document
+            end = document.structure.first_line - 1 if document.structure else 0
+            read = {field.line for field in document.fields}
+            for line, text in enumerate(document.lines[:end], 1):
+                if line not in read and _word(name).search(nfc(text)):
+                    reason = "Its frontmatter is invalid, so it was not edited here."
+                    workspace.skipped.append(Skipped(path, line, reason))
+
+
+def list_moved_mentions(workspace: Workspace, moves: Mapping[str, str]) -> None:
+    """List the sites' configs that name a moved path, and the fields with a link among text."""
+    index = workspace.index
+    for site in index.layout.sites:
+        text = ""
+        with suppress(WikidbError):
+            text = index.files.read_text(site.marker or "") or ""
+        for old in moves if site.dialect != "obsidian" else ():
+            path = without_extension(old.removeprefix(f"{site.folder}/"))
+            if match := re.search(rf"(?<![\w.-]){re.escape(path)}(?:/|\.\w|[\"'])", text):
+                line = text.count("\n", 0, match.start()) + 1
+                reason = f"The site's config may name `{old}`. Edit it by hand."
+                workspace.skipped.append(Skipped(site.marker or "", line, reason))
+    renamed = {path_key(old): old for old, new in moves.items() if path_key(old) != path_key(new)}
+    sql = "select path, line, value from fields where type = 'text' and instr(value, '[[')"
+    for path, line, value in index.execute(sql) if renamed else ():
+        for match in re.finditer(WIKILINK, value):
+            if named := renamed.get(path_key(split_wikilink(match[1])[0])):
+                reason = (
+                    f"A field's text names `{note_name(named)}`, but is no link. Edit it by hand."
+                )
+                workspace.skipped.append(Skipped(path, line, reason))
+
+
+def _word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])", re.IGNORECASE)
