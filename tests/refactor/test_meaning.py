@@ -1,5 +1,6 @@
 """Edits that would change more than was asked, or miss something in silence."""
 
+import os
 from unicodedata import normalize
 
 import pytest
@@ -132,3 +133,20 @@ def test_a_name_that_no_link_survives_is_refused(wiki, name):
         vault.move("a", name)
     with pytest.raises(WikidbError, match="cannot be a tag"):
         vault.rename_tag("t", name)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        pytest.param(
+            "what?",
+            "[t](what?.md#h)",
+            "[t](c.md#h)",
+            marks=pytest.mark.skipif(os.name == "nt", reason="Windows has no such name"),
+        ),
+        ("b", "[t](b.md?raw=1#h) [u](b?x=1)", "[t](c.md?raw=1#h) [u](c?x=1)"),
+    ],
+)
+def test_a_question_mark_is_a_name_or_a_query(wiki, name, old, new):
+    wiki.write({"a.md": old, f"{name}.md": "# h"}).vault.move(name, "c", apply=True)
+    assert text(wiki) == new

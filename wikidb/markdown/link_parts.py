@@ -17,7 +17,7 @@ _INLINE = re.compile(_DESTINATION)
 _DEFINITION = re.compile(
     rf"^{LINE_PREFIX}\[((?:[^\[\]\\]|\\.)++)\]:(?:[ \t]*\n[ \t>]*)?{_DESTINATION}", re.MULTILINE
 )
-_PATH_AND_ANCHOR = re.compile(r"([^#?]*)[^#]*(?:#(.*))?", re.DOTALL)
+_PATH_AND_ANCHOR = re.compile(r"(([^#?]*)[^#]*)(?:#(.*))?", re.DOTALL)
 _SUBPATH = re.compile(r'"subpath"\s*:\s*"#*((?:[^"\\]|\\.)*+)"')
 
 
@@ -57,7 +57,7 @@ class LinkLocator:
         elif link.kind == "canvas":
             found = LinkParts((start, end), self._subpath(start, end) if link.anchor else None)
         else:
-            found = self._destination(start, end)
+            found = self._destination(link, start, end)
         return found and found._replace(quote=quote)
 
     def _wikilink(self, link: Link, start: int, end: int) -> LinkParts | None:
@@ -90,15 +90,16 @@ class LinkLocator:
             match = self._definitions.get(label_key(name))
         if match is None or match.lastindex is None:
             return None
-        return self._destination(*match.span(match.lastindex))._replace(
+        return self._destination(link, *match.span(match.lastindex))._replace(
             label=(label_start, label_end)
         )
 
-    def _destination(self, start: int, end: int) -> LinkParts:
+    def _destination(self, link: Link, start: int, end: int) -> LinkParts:
         parts = _PATH_AND_ANCHOR.match(self._text, start, end)
         assert parts  # every part is optional
-        anchor = None if parts[2] is None else parts.span(2)
-        return LinkParts(parts.span(1), anchor, None, "", self._text.endswith("<", 0, start))
+        anchor = None if parts[3] is None else parts.span(3)
+        target = parts.span(1 if "?" in link.target else 2)  # a `?` may be part of a name
+        return LinkParts(target, anchor, None, "", self._text.endswith("<", 0, start))
 
     def _subpath(self, start: int, end: int) -> Span | None:
         """Find the anchor of a canvas's file node, which is another member of its object."""

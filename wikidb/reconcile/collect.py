@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from wikidb.markdown.outline import Block, Outline, bullet_text, split_checkbox
@@ -78,7 +77,7 @@ class _Collector:
         for document in load_documents(source, self._warn):
             if isinstance(document, list) or _has_text(document):
                 for entry in document if isinstance(document, list) else [document]:
-                    self._read_entry(PurePath(source.name).stem, entry, {})
+                    self._read_entry(source.agent, entry, {})
             elif isinstance(document, dict):
                 for key, value in document.items():
                     self._read_key(key, value)

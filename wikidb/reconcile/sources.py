@@ -34,6 +34,11 @@ class Source(NamedTuple):
     name: str
     text: str
 
+    @property
+    def agent(self) -> str:
+        """The source of the items that stand under no key."""
+        return PurePath(self.name).stem
+
 
 class Line(dict[str, Any]):
     """`- Note: back up first`: a map to YAML, and maybe a sentence to its author."""

@@ -59,6 +59,10 @@ def respell(
     resolver: Resolver, old: Target, old_path: str, source: str, path: str, still_works: bool
 ) -> str | None:
     """Return a target that keeps a link's style, for when it leads from `source` to `path`."""
+    text, mark, query = old.text.partition("?")
+    if text and mark and old.kind in URL_KINDS and "?" not in old_path:
+        new = respell(resolver, old._replace(text=text), old_path, source, path, still_works)
+        return new and new + mark + query
     dialect, folder, kind = resolver.layout.of(source), dirname(source), old.kind
     ending = found[0] if (found := _ENDING.search(old.text)) and is_note(old_path) else ""
     plain = _Style(dialect, _Start.NAME, ending or ("/" if old.text.endswith("/") else ""))

@@ -92,6 +92,7 @@ class LinkEditor:
             written = self._document.text[slice(*span)]
             # What was written bare, as the brackets of `a(1).md` may be, stays bare.
             bare = {c for c in "()'" if c in written and text.count("(") == text.count(")")}
+            bare |= {"?"} & set(written)
             is_ascii = _ENCODED_NON_ASCII.search(written)
             text = "".join(
                 quote(c, safe="")
