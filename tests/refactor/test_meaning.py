@@ -100,6 +100,7 @@ def test_one_refused_repair_does_not_stop_its_like(wiki):
     ("anchor", "heading", "guess"),
     [
         ("Short-Term Scheduling", "Long-Term Scheduling", None),
+        ("Recursive reference,1", "Recursive references", None),
         ("println()", "printf()", None),
         ("Stati Base", "Stati di Base", "[[#Stati di Base]]"),
         ("Mutable datatypes", "Mutable data types", "[[#Mutable data types]]"),

@@ -28,6 +28,7 @@ _PROTECTED = {ord(c): 0xF0000 + ord(c) for c in "<>[]()_&"}  # in code, these ar
 _UNPROTECTED = {stand_in: c for c, stand_in in _PROTECTED.items()}
 _UNDERSCORE_EMPHASIS = re.compile(r"(?<!\w)_{1,2}([^_]+)_{1,2}(?!\w)")
 _NOT_IN_ANCHOR = re.compile(r"[#|^\[\]\\]|%%")
+_RANGE = re.compile(r",-?\d+$|:#")  # of a Dendron embed, which a guess would lose
 _WORD = re.compile(r"[^\W\d_]+")
 _VARIATION_SELECTOR = "\ufe0f"
 _MAX_CHOICES, _MAX_LENGTH = 300, 200  # beyond these, finding the closest anchor is too slow
@@ -122,6 +123,8 @@ class Anchors:
     def closest(self, anchor: str, kind: str) -> str | None:
         """Return the anchor that was probably meant."""
         if len(self._headings) + len(self._blocks) > _MAX_CHOICES or len(anchor) > _MAX_LENGTH:
+            return None
+        if _RANGE.search(anchor):
             return None
         if anchor.startswith("^"):
             choices = [f"^{block}" for block in sorted(self._blocks)]

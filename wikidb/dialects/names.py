@@ -21,11 +21,6 @@ def is_note(path: str) -> bool:
     return path.lower().endswith(NOTE_EXTENSIONS)
 
 
-def is_markdown(path: str) -> bool:
-    """Tell whether a file holds Markdown, whether or not it is indexed as a note."""
-    return is_note(path)
-
-
 def without_extension(path: str) -> str:
     """Drop a note's extension. Any other file keeps its own."""
     return path.rpartition(".")[0] if is_note(path) else path

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from wikidb.dialects.names import is_markdown
+from wikidb.dialects.names import is_note
 from wikidb.edits.changes import Change, Move
 from wikidb.files.source import FileSource, Unwritable
 from wikidb.model import BASELINE_FILE, JOURNAL, WikidbError
@@ -38,7 +38,7 @@ class Record(NamedTuple):
 
     def encode(self) -> bytes:
         """Return the record's file, in the oldest format that can hold it."""
-        is_plain = all(is_markdown(c.path) and c.after is not None for c in self.changes)
+        is_plain = all(is_note(c.path) and c.after is not None for c in self.changes)
         data = {
             "format": 1 if is_plain and not self.moves else FORMAT,
             **self.as_json(),
@@ -80,7 +80,7 @@ def read_record(files: FileSource, path: str, to_restore: bool = False) -> Recor
             if name == BASELINE_FILE and data["format"] > 1:
                 return files.state_path(Path(name).name)
             real = files.writable_path(_typed(name, str))
-            if data["format"] == 1 and not is_markdown(real):
+            if data["format"] == 1 and not is_note(real):
                 raise Unwritable(f"{name} is not a Markdown file")
             # Both ends of a move that changes only case must keep their own spelling.
             return str(name) if fold(name) == fold(real) else real

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from wikidb.config.settings import Settings
-from wikidb.dialects.names import is_markdown, is_note
+from wikidb.dialects.names import is_note
 from wikidb.edits.text import TextFile
 from wikidb.files.encoding import decode_named
 from wikidb.files.source import FileSource, Unwritable
@@ -45,7 +45,7 @@ class Documents:
     def _load(self, name: str) -> TextFile:
         if name not in self._by_name:
             try:
-                if not is_markdown(path := self._files.writable_path(name)):
+                if not is_note(path := self._files.writable_path(name)):
                     raise Unwritable(f"{name} is not a Markdown file")
             except Unwritable as error:
                 advice = "Name a Markdown file inside the vault."
@@ -65,7 +65,7 @@ class Documents:
         except Unwritable as error:
             self._warn(f"{error}, so its rules were not compared.")
             return None
-        if not is_markdown(path) and not _is_cursors(path):
+        if not is_note(path) and not _is_cursors(path):
             self._warn(f"{name} is not Markdown, so its rules were not compared.")
             return None
         return self._read(path)
@@ -75,7 +75,7 @@ class Documents:
             data = self._files.read(path)
             text = decode_named(data or b"", path, self._settings.encoding)
             self.read[path] = TextFile(path, data, self._settings.encoding)
-            if not is_markdown(path):
+            if not is_note(path):
                 self.read[path].document = parse_note(text)
         return self.read[path]
 
@@ -110,7 +110,7 @@ def _is_cursors(path: str) -> bool:
 def _imports(file: TextFile) -> list[str]:
     """Return the Markdown files that a file imports with `@path`, outside code."""
     texts = (_CODE_SPAN.sub("", p.text) for p in file.outline.passages if "@" in p.text)
-    names = [name for text in texts for name in _IMPORT.findall(text) if is_markdown(name)]
+    names = [name for text in texts for name in _IMPORT.findall(text) if is_note(name)]
     folder = posixpath.dirname(file.path)
     return [n if n[0] == "~" else posixpath.normpath(posixpath.join(folder, n)) for n in names]
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from wikidb.dialects.names import is_markdown
+from wikidb.dialects.names import is_note
 from wikidb.edits.text import TextEdit, TextFile, UnsafeEdit
 from wikidb.markdown.outline import Outline
 from wikidb.model import WikidbError
@@ -96,7 +96,7 @@ def make_drafts(
                 group.destination = f"{path}, under '{section}'" if section else path
             draft.edit(placer.edits())
         if draft.after.data != document.data:
-            if not is_markdown(path):
+            if not is_note(path):
                 raise WikidbError(f"Only Markdown files are changed. Edit {path} by hand.")
             drafts.append(draft)
     return drafts

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from wikidb.dialects.names import is_markdown
+from wikidb.dialects.names import is_note
 from wikidb.markdown.outline import Block, Outline, bullet_text
 from wikidb.markdown.parse import parse_note
 from wikidb.model import Warn
@@ -118,7 +118,7 @@ def _bears_on(heading: Block) -> bool:
 def _is_addition(fence: Block, above: str) -> bool:
     """Return whether a fence holds text that a report proposes to add."""
     words = labels.words_of(above)
-    if fence.text == "markdown" or is_markdown(f"fence.{fence.text}"):
+    if fence.text == "markdown" or is_note(f"fence.{fence.text}"):
         return not _QUOTES.search(words)
     return fence.text in ("", "text") and labels.is_label(above) and bool(_ADDS.search(words))
 
@@ -145,7 +145,7 @@ def _fields(lines: list[str]) -> Iterator[tuple[str, str]]:
 def _file_named_by(headings: list[Block]) -> str | None:
     """Return the file of a heading such as "CLAUDE.md updates"."""
     names = (name for heading in reversed(headings) for name in _FILE_NAME.findall(heading.text))
-    return next(filter(is_markdown, names), None)
+    return next(filter(is_note, names), None)
 
 
 def _is_about_a_proposal(line: str, headings: list[Block]) -> bool:

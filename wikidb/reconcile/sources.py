@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from wikidb.dialects.names import is_markdown
+from wikidb.dialects.names import is_note
 from wikidb.files.encoding import decode_named
 from wikidb.files.source import read_argument
 from wikidb.model import Warn, WikidbError
@@ -94,7 +94,7 @@ def load_data(text: str, name: str, warn: Warn, is_json: bool) -> list[Any]:
 def _format(name: str, text: str) -> str:
     extension = PurePath(name).suffix.lower()
     # An agent often wraps its answer in a fence, whatever the file is called.
-    if is_markdown(name) or text.lstrip().startswith("```"):
+    if is_note(name) or text.lstrip().startswith("```"):
         return "markdown"
     if extension == ".json" or text.lstrip().startswith(("{", "[")):
         return "json"
