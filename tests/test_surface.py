@@ -25,7 +25,7 @@ ASKED_AS_JSON = [
 VAULT_MEMBERS = (
     "sync", "check", "query", "stream", "queries", "search", "show", "schema", "duplicates",
     "reconcile", "undo", "history", "fix", "move", "rename_heading", "rename_tag",
-    "rename_field", "db", "close",
+    "rename_field", "audit_rules", "questions", "db", "close",
 )  # fmt: skip
 QUERY_MEMBERS = ("name", "summary", "parameters", "sql")
 KEYED_BY_DATA = {"check.summary", "explain.bad", "explain.good", "show.fields"}

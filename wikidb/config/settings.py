@@ -73,6 +73,7 @@ class Reconcile(NamedTuple):
     official: Strings = ()
     synonyms: tuple[Strings, ...] = ()
     exclusive: tuple[Strings, ...] = ()
+    unsure: Literal["keep", "hold"] = "keep"
 
 
 class Obsidian(NamedTuple):

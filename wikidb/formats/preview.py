@@ -25,7 +25,7 @@ def write_preview(plan: Plan, out: TextIO) -> None:
     changes = grouped((change.path, change) for change in plan.changes)
     for path, (old, new) in plan.texts.items():
         blocks.append(
-            [paint("bold", printable(path)), *_file_lines(old, new, changes[path], paint)]
+            [paint("bold", printable(path)), *changed_lines(old, new, changes[path], paint)]
         )
     skipped = [
         f"  {printable(path)}{f':{line}' if line else ''}: {printable(reason)}"
@@ -61,7 +61,7 @@ def change_lines(change: PlannedChange, paint: Paint) -> Iterator[str]:
         yield from (f"  {paint(style, f'{mark} {printable(line)}')}" for line in text.splitlines())
 
 
-def _file_lines(old: str, new: str, changes: list[PlannedChange], paint: Paint) -> Iterator[str]:
+def changed_lines(old: str, new: str, changes: list[PlannedChange], paint: Paint) -> Iterator[str]:
     before, after = old.split("\n"), new.split("\n")
     hunks, width, done = diff_lines(before, after), len(str(len(after))) + 2, 0
     for number, (start, end, new_start, new_end) in enumerate(hunks, 1):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import TextIO
 
-from wikidb.formats.preview import _file_lines
+from wikidb.formats.preview import changed_lines
 from wikidb.formats.screen import Paint, painter
 from wikidb.reconcile import Audit, Result
 from wikidb.reconcile.issues import Issue
@@ -20,7 +20,7 @@ def write_result(result: Result, out: TextIO) -> None:
     blocks = [
         [
             paint("bold", printable(d.after.path)),
-            *_file_lines(d.before.text, d.after.text, [], paint),
+            *changed_lines(d.before.text, d.after.text, [], paint),
         ]
         for d in plan.drafts
     ]

@@ -82,7 +82,7 @@ def reconcile(
 ) -> Result:
     """Plan a change, and apply it if asked. A source is a path, `-` for stdin, or a `Source`."""
     options = options or Options()
-    unsure = options.unsure or index.settings.reconcile._asdict().get("unsure", "keep")
+    unsure = options.unsure or index.settings.reconcile.unsure
     holds_unsure = require_choice("--unsure", unsure, ("keep", "hold")) == "hold"
     encoding, warn = index.settings.encoding, index.warn
     texts = read_sources(sources, encoding)
