@@ -155,6 +155,13 @@ def test_a_wider_rule_or_another_kind_is_unsure_and_can_be_held(desk_with):
     assert (held["exit"], desk.text()) == (1, "- Encrypt backups on weekdays\n- Pin it\n")
 
 
+def test_the_config_can_hold_what_is_unsure(desk_with):
+    config = 'reconcile.unsure = "hold"'
+    desk = desk_with({"CLAUDE.md": "- Encrypt backups on weekdays\n", "wikidb.toml": config})
+    assert desk.preview("a: [Encrypt backups]")["outcomes"] == ["withheld"]
+    assert desk.preview("a: [Encrypt backups]", unsure="keep")["outcomes"] == ["added"]
+
+
 def test_low_confidence_is_listed(desk):
     proposal = "learnings: [{content: Pin it, confidence: low}]"
     (issue,) = desk.preview(proposal)["needs_review"]
