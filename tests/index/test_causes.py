@@ -153,6 +153,15 @@ def test_an_attachment_with_only_a_size_and_a_time_is_a_guess(wiki):
     assert told(wiki) == [("moved", "[[r.png]]", 0), ("renamed", "[[q.png]]", 1)]
 
 
+def test_attachments_of_one_time_all_move_with_their_folder(wiki):
+    wiki.write({"a.md": "![[x/p.png]] ![[x/q.png]]", "x/p.png": "1", "x/q.png": "22"})
+    for name in ("p", "q"):  # as when they come out of an archive
+        os.utime(wiki.root / f"x/{name}.png", (1e9, 1e9))
+    wiki.vault.sync()
+    (wiki.root / "x").rename(wiki.root / "y")
+    assert told(wiki) == [("renamed", "[[p.png]]", 1), ("renamed", "[[q.png]]", 1)]
+
+
 @pytest.mark.parametrize("is_synced", [False, True])
 @pytest.mark.parametrize("state", ["untracked", "staged", "committed"])
 def test_git_proves_a_rename_with_edits(wiki, is_synced, state):

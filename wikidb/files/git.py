@@ -108,17 +108,14 @@ def is_in_repository(root: Path) -> bool:
 def recent_commits(folder: Path, limit: int) -> list[Commit]:
     """List the last commits, each before its parents."""
     arguments = "rev-list", "--timestamp", "--date-order", f"--max-count={limit}", "HEAD", "--"
-    with _git_output(folder, *arguments, seconds=_HISTORY_SECONDS) as output:
-        rows = [line.split() for line in output]
-    return [Commit(commit.decode(), int(time)) for time, commit in rows]
+    lines = _run_git(folder, *arguments, seconds=_HISTORY_SECONDS).splitlines()
+    return [Commit(commit, int(time)) for time, commit in map(str.split, lines)]
 
 
 def count_commits(folder: Path, since: str) -> int:
     """Count the commits that HEAD has and `since` lacks."""
     arguments = "rev-list", "--count", "HEAD", f"^{since}", "--"
-    with _git_output(folder, *arguments, seconds=_HISTORY_SECONDS) as output:
-        count = output.read()
-    return int(count)
+    return int(_run_git(folder, *arguments, seconds=_HISTORY_SECONDS))
 
 
 def removals(folder: Path, commits: list[Commit]) -> list[Removal]:
@@ -133,17 +130,13 @@ def removals(folder: Path, commits: list[Commit]) -> list[Removal]:
 
 
 def _diff_commits(folder: Path, commits: list[Commit], renames: str) -> tuple[list[Removal], bool]:
-    arguments = "--stdin", "-r", "-z", "--relative", renames, f"-l{_MOST_COMPARED}"
+    """Return the removals that git finds with an option for renames, and whether it finished."""
+    options = "--stdin", "-r", "-z", "--relative", "--diff-filter=DR", f"-l{_MOST_COMPARED}"
     wanted = "".join(f"{commit.id}\n" for commit in commits).encode()
     listing, is_complete = b"", True
     try:
         with _git_output(
-            folder,
-            "diff-tree",
-            *arguments,
-            "--diff-filter=DR",
-            stdin=wanted,
-            seconds=_HISTORY_SECONDS,
+            folder, "diff-tree", *options, renames, stdin=wanted, seconds=_HISTORY_SECONDS
         ) as output:
             listing = output.read(_MAX_LISTING_BYTES)
     except GitFailed:
@@ -247,8 +240,8 @@ def _read_blobs(folder: Path, entries: list[TreeEntry]) -> Iterator[bytes]:
             yield output.read(entry.size + 1)[:-1]
 
 
-def _run_git(folder: Path, *arguments: str) -> str:
-    with _git_output(folder, *arguments) as output:
+def _run_git(folder: Path, *arguments: str, seconds: int | None = None) -> str:
+    with _git_output(folder, *arguments, seconds=seconds) as output:
         return output.read().decode(errors="replace").strip()
 
 

@@ -117,11 +117,11 @@ def _pair(index: Index) -> dict[str, Move]:
         (identity(size, mtime_ns, digest), _Seen(path, mtime_ns, revision, bool(words)))
         for size, digest, path, mtime_ns, revision, words in rows
     )
-    marks = {mark.partition(":")[2]: mark for mark in left if mark in came and mark[0] != "0"}
+    digests = {mark: mark.partition(":")[2] for mark in left if mark in came and mark[0] != "0"}
     sql = f"select hash from content where hash in {LIST} group by hash having count(*) > 1"
-    copied = set(index.column(sql, list(marks))) if marks else set()
+    copied = set(index.column(sql, list(digests.values()))) if digests else set()
     own_text, moves = OwnText(index), {}
-    for digest, mark in marks.items():
+    for mark, digest in digests.items():
         # Notes that share their content, as fresh ones from a template do, prove nothing.
         is_unique = len(left[mark]) == 1 == len(came[mark]) and digest not in copied
         for old, new in _matches(left[mark], came[mark], is_unique):

@@ -48,8 +48,11 @@ _DEPARTED = "select path from departure where name_key in (select name_key from 
 _FILES = "select path from file where kind != 'folder' and "
 _SAME_NAME = _FILES + "name_key = ?"
 _SAME_LETTERS = _FILES + "replace(replace(replace(name_key, ' ', ''), '-', ''), '_', '') = ?"
-_SAME_STEM = _FILES + "kind != 'note' and name_key = ?1 || '.' || ext"
-_SAME_STEM += " and name_key > ?1 || '.' and name_key < ?1 || '/'"
+_SAME_STEM = """
+    select path from file
+    where kind not in ('folder', 'note') and name_key = ?1 || '.' || ext
+      and name_key > ?1 || '.' and name_key < ?1 || '/'  -- so that the index is used
+"""
 _SAME_ALIAS = "select path from alias join file on id = file_id where key = ? and not is_template"
 _SAME_TITLE = (
     "select path from content join file on id = file_id where title_key = ? and not is_template"

@@ -25,7 +25,10 @@ _NOT_ASKED = """
     where link_fault.name_key is not null and not commented and (cause is null or :all)
       and link_fault.name_key not in asked_name
 """
-_REMOVAL = "select seq, time, path, old_id, moved_to, new_id from removal where name_key = ?"
+_REMOVALS = """
+    select seq, time, path, old_id, moved_to, new_id from removal
+    where name_key = ? and path = ? order by seq
+"""
 
 
 class _Step(NamedTuple):
@@ -117,9 +120,7 @@ class _Recall:
         path: str | None = start
         after = None
         while path:
-            rows = self._index.execute(
-                f"{_REMOVAL} and path = ? order by seq", path_key(path), path
-            )
+            rows = self._index.execute(_REMOVALS, path_key(path), path)
             steps = [(seq, _Step(*facts)) for seq, *facts in rows]
             if after is None:
                 steps = [] if path in self._committed else steps[-1:]
@@ -133,6 +134,7 @@ class _Recall:
             path = step.moved_to
 
     def _record(self, path: str, trail: list[_Step]) -> set[str]:
+        """Store where a trail ends, unless the index knows better. Returns the keys affected."""
         index, seen = self._index, departures_named(self._index, path_key(path)).get(path)
         move = self._follow(trail) if trail else None
         if move is None or (seen and (seen.is_proved or not move.to)):
