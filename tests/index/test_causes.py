@@ -175,6 +175,25 @@ def test_git_proves_a_rename_with_edits(wiki, is_synced, state):
     assert told(wiki) == [("renamed", "[[firing]]", 1), ("renamed", "[[q.png]]", 1)]
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_rename_that_only_git_saw_is_followed_through_the_next(wiki, is_committed):
+    commit(wiki.write({"a.md": "[[kiln]]", "kiln.md": KILN}).root)
+    commit(wiki.write({"kiln.md": None, "firing.md": KILN}).root)
+    assert told(wiki) == [("renamed", "[[firing]]", 1)]
+    wiki.write({"firing.md": None, "oven.md": KILN + "Cool.\n"})
+    if is_committed:
+        commit(wiki.root)
+    assert told(wiki) == [("renamed", "[[oven]]", 1)]
+
+
+def test_git_is_asked_again_after_a_pull(wiki):
+    commit(wiki.write({"a.md": "[[kiln]]"}).root)
+    assert told(wiki) == [NOTHING]
+    commit(wiki.write({"kiln.md": KILN}).root)
+    commit(wiki.write({"kiln.md": None, "firing.md": KILN}).root)
+    assert told(wiki) == [("renamed", "[[firing]]", 1)]
+
+
 def test_a_site_s_link_is_followed_as_its_dialect_reads_it(wiki):
     site = {"docs/.vitepress/config.js": "", "docs/a.md": "[x](/guide/old)"}
     commit(wiki.write({**site, "docs/guide/old.md": KILN}).root)
@@ -214,8 +233,11 @@ def test_git_is_asked_once_and_again_when_a_missed_note_may_have_come(wiki, monk
     wiki.vault.sync()
     assert told(wiki.write({"kiln.md": None}))[0][0] == "deleted"
     assert told(wiki.write({"firing.md": KILN + "Cool.\n"}))[0][0] == "renamed"
+    # A new file costs only a look at the last commit, and an edit nothing.
+    monkeypatch.setattr(git_module, "recent_commits", lambda *_: pytest.fail("git was asked"))
+    assert told(wiki.write({"b.md": ""}))[0][0] == "renamed"
     monkeypatch.setattr(git_module, "_git_output", lambda *_, **__: pytest.fail("git was run"))
-    assert told(wiki.write({"a.md": "[[kiln]] and [[gone]]", "b.md": ""}))[0][0] == "renamed"
+    assert told(wiki.write({"a.md": "[[kiln]] and [[gone]]"}))[0][0] == "renamed"
 
 
 @pytest.mark.parametrize("state", ["no commit", "damaged", "no git"])

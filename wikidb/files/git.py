@@ -105,6 +105,10 @@ def is_in_repository(root: Path) -> bool:
     return any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
 
 
+def last_commit(folder: Path) -> str:
+    return _run_git(folder, "rev-parse", "--verify", "HEAD", seconds=_HISTORY_SECONDS)
+
+
 def recent_commits(folder: Path, limit: int) -> list[Commit]:
     """List the last commits, each before its parents."""
     arguments = "rev-list", "--timestamp", "--date-order", f"--max-count={limit}", "HEAD", "--"

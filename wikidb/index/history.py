@@ -48,12 +48,13 @@ def recall_from_git(index: Index, changed_keys: set[str] | None) -> set[str]:
     if index.files.unsaved or not git.is_in_repository(index.root):
         return set()
     names_changed = changed_keys != set()
-    if changed_keys is None:
+    if changed_keys is None or (names_changed and _has_other_commits(index)):
         index.execute("delete from asked_name")
-    elif names_changed:  # a file that was missed may just have turned up
+    elif names_changed:  # a file that was missed may just have turned up, or moved again
         index.execute(
-            "delete from asked_name where name_key in"
-            " (select name_key from departure where revision is not null and not is_proved)"
+            f"delete from asked_name where name_key in {LIST} or name_key in"
+            " (select name_key from departure where revision is not null and not is_proved)",
+            changed_keys,
         )
     keys = set(index.db.execute(_NOT_ASKED, {"all": names_changed}).fetchall())
     index.db.executemany("insert into asked_name values (?)", keys)
@@ -62,6 +63,14 @@ def recall_from_git(index: Index, changed_keys: set[str] | None) -> set[str]:
         if keys and (head := _read_commits(index)):
             return _Recall(index, head).record({key for (key,) in keys})
     return set()
+
+
+def _has_other_commits(index: Index) -> bool:
+    """Tell whether a commit, a pull or a checkout has outdated some answers that git gave."""
+    with suppress(WikidbError, OSError):
+        if index.value("select 1 from asked_name"):
+            return bool(git.last_commit(index.root) != index.meta(_HEAD))
+    return False
 
 
 def _read_commits(index: Index) -> str | None:
