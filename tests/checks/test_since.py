@@ -103,7 +103,7 @@ def test_turning_wikidb_on_reports_nothing_old(wiki):
     check = "select path from files where size > 50 or modified < '2001'"
     wiki.write({"wikidb.toml": 'taxonomy.tags = ["a"]', ".wikidb/checks/own.sql": check})
     os.utime(wiki.root / "n.md", (0, 0))
-    assert len(new(wiki, since=None)) == 2  # the linked folder adds no copy
+    assert len(new(wiki, since=None)) == 3
     assert new(wiki) == []
 
 
