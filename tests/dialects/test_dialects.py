@@ -296,3 +296,10 @@ def test_a_linked_note_in_a_repository_is_audited_only_where_it_lies(wiki):
 def test_the_search_for_a_vault_stops_at_a_linked_worktree(wiki, kind, found):
     wiki.write({".obsidian-work/x": "", "inner/.git": f"gitdir: ../.git/{kind}/inner\n"})
     assert find_vault(wiki.root / "inner") == wiki.root / found
+
+
+@pytest.mark.parametrize("marker", ["mkdocs.yml", "_config.yml"])
+def test_a_footnote_in_code_has_no_id(wiki, marker):
+    text = "[a](#fn:1) [b](#fn:2) [^1]\n\n[^1]: x\n\n```\n[^2]: y\n```\n"
+    wiki.write({marker: "", "docs/a.md": text})
+    assert [f.subject for f in wiki.findings("broken-anchor")] == ["#fn:2"]

@@ -7,17 +7,11 @@ from typing import TYPE_CHECKING
 
 from wikidb.dialects.anchors import Anchors, Slugs, github_slug
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    NOTE_EXTENSION,
-    inside,
-)
+from wikidb.dialects.names import NOTE_EXTENSION, inside
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project, dig, items
 from wikidb.dialects.site import SiteDialect, find_in_prose, names_file
-from wikidb.markdown.syntax import (
-    Syntax,
-    split_label_first,
-)
+from wikidb.markdown.syntax import Syntax, split_label_first
 
 if TYPE_CHECKING:
     from wikidb.markdown.document import Document

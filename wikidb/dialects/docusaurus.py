@@ -7,18 +7,11 @@ from typing import TYPE_CHECKING
 
 from wikidb.dialects.anchors import ANY_ID, Slugs
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    NOTE_EXTENSIONS,
-    inside,
-    is_note,
-    without_extension,
-)
+from wikidb.dialects.names import NOTE_EXTENSIONS, inside, is_note, without_extension
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project, literals
 from wikidb.dialects.site import SiteDialect, find_in_prose, names_file, without_base
-from wikidb.markdown.syntax import (
-    Syntax,
-)
+from wikidb.markdown.syntax import Syntax
 from wikidb.text import nfc
 
 if TYPE_CHECKING:

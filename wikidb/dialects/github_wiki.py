@@ -6,21 +6,11 @@ from posixpath import basename
 
 from wikidb.dialects.anchors import Slugs
 from wikidb.dialects.links import URL_KINDS, encode_url
-from wikidb.dialects.names import (
-    NOTE_EXTENSIONS,
-    inside,
-    is_note,
-    name_key,
-    note_name,
-)
+from wikidb.dialects.names import NOTE_EXTENSIONS, inside, is_note, name_key, note_name
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project
 from wikidb.dialects.site import SiteDialect, names_file
-from wikidb.markdown.syntax import (
-    Syntax,
-    split_label_first,
-    split_wikilink,
-)
+from wikidb.markdown.syntax import Syntax, split_label_first, split_wikilink
 
 _WIKI_REMOTE = re.compile(r"(?m)^[ \t]*url *= *\S+\.wiki(?:\.git)?/?[ \t]*$")
 _WIKI_ROOT = re.compile(r"^(?:/[^/]+/[^/]+/|\.\./|\./)?wiki(?:/|$)")

@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING
 
 from wikidb.dialects.anchors import ANY_ID, Slugs, github_slug
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    NOTE_EXTENSION,
-    inside,
-    is_note,
-    is_under,
-    without_extension,
-)
+from wikidb.dialects.names import NOTE_EXTENSION, inside, is_note, is_under, without_extension
 from wikidb.dialects.obsidian import Files, Site, Target, file_at
 from wikidb.dialects.project import Project, dig, items
 from wikidb.dialects.site import SiteDialect, add_links, find_in_prose

@@ -8,16 +8,11 @@ from typing import TYPE_CHECKING
 
 from wikidb.dialects.anchors import ANY_ID
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    inside,
-    is_note,
-)
+from wikidb.dialects.names import inside, is_note
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project
-from wikidb.dialects.site import SiteDialect, add_links, find_in_prose
-from wikidb.markdown.syntax import (
-    Syntax,
-)
+from wikidb.dialects.site import SiteDialect, add_links, find_in_prose, footnote_ids
+from wikidb.markdown.syntax import Syntax
 
 if TYPE_CHECKING:
     from wikidb.markdown.document import Document
@@ -52,9 +47,7 @@ class Jekyll(SiteDialect):
         if find_in_prose(note, _INCLUDE):
             note.html_ids.append(ANY_ID)
             note.undefined_labels.clear()
-        if note.text.find("[^") >= 0:
-            labels = re.findall(r"\[\^([^\[\]\n]+)\]:", note.text)
-            note.html_ids += [f"{prefix}:{label}" for label in labels for prefix in ("fn", "fnref")]
+        note.html_ids += footnote_ids(note)
 
     def page_names(self, path: str, declared: dict[str, list[str]]) -> Iterator[str]:
         """A URL starts with `/`. A post also has its name, for `post_url`."""

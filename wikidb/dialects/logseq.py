@@ -7,11 +7,7 @@ from typing import TYPE_CHECKING
 
 from wikidb.dialects.anchors import Anchors
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    inside,
-    is_note,
-    note_name,
-)
+from wikidb.dialects.names import inside, is_note, note_name
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project
 from wikidb.dialects.site import SiteDialect, add_links, names_file

@@ -5,10 +5,7 @@ from collections.abc import Iterator
 
 from wikidb.dialects.anchors import Slugs
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    is_note,
-    without_extension,
-)
+from wikidb.dialects.names import is_note, without_extension
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project, dig
 from wikidb.dialects.site import SiteDialect

@@ -20,17 +20,14 @@ from wikidb.dialects.names import (
 )
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project, dig, items
-from wikidb.dialects.site import SiteDialect, find_in_prose, names_file
-from wikidb.markdown.syntax import (
-    Syntax,
-)
+from wikidb.dialects.site import SiteDialect, find_in_prose, footnote_ids, names_file
+from wikidb.markdown.syntax import Syntax
 from wikidb.text import fold, nfc
 
 if TYPE_CHECKING:
     from wikidb.markdown.document import Document
 
 _SNIPPET = re.compile(rb"""(?m)(?:-8<-+ +|\{%-?\s*include(?:-markdown)?\s+)["']([^"'\n:]+)""")
-_FOOTNOTE = re.compile(rb"\[\^([^\[\]\n]+)\]:")
 _TAB = re.compile(rb'(?m)^[ \t]*===[+!]* +"(.*)"')
 _GENERATED = re.compile(rb"(?m)^[ \t]*(?:::: |-+8<-+[ \t]*$)|\{!|\{% *(?!include)|^\{\{")
 _DIRECTIVE = re.compile(rb"<!--\s*+[\w-]+:")  # a comment that a hook may replace
@@ -105,8 +102,7 @@ class MkDocs(SiteDialect):
 
     def amend(self, note: "Document") -> None:
         super().amend(note)
-        for match in find_in_prose(note, _FOOTNOTE):
-            note.html_ids += [f"{prefix}:{match[1].decode()}" for prefix in ("fn", "fnref")]
+        note.html_ids += footnote_ids(note)
         headings = {line: text for line, _, _, text in note.headings}
         lines = sorted(headings)
         for match in find_in_prose(note, _TAB) if note.structure else ():

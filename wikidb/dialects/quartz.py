@@ -6,11 +6,7 @@ from posixpath import dirname
 from typing import TYPE_CHECKING
 
 from wikidb.dialects.anchors import Slugs
-from wikidb.dialects.names import (
-    inside,
-    name_key,
-    path_key,
-)
+from wikidb.dialects.names import inside, name_key, path_key
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import Project
 from wikidb.dialects.site import SiteDialect

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _YAML_MISTAKES = ("unquoted-link", "hash-tag")  # the other suspects matter only to Obsidian
 _DASHES = re.compile(r"(`[^`]*`)|-{2,3}")
+_FOOTNOTE = re.compile(rb"\[\^([^\[\]\n]+)\]:")
 _FILE_NAME = re.compile(r"\.(?!html?$)[A-Za-z]\w{1,7}$")
 
 
@@ -131,6 +132,12 @@ def find_in_prose(note: "Document", pattern: re.Pattern[bytes]) -> list[re.Match
     """Return a pattern's matches in a note's body, outside code."""
     body = note.structure
     return [m for m in pattern.finditer(body.data) if not body.is_code(m.end() - 1)] if body else []
+
+
+def footnote_ids(note: "Document") -> list[str]:
+    """Return the ids that Python-Markdown and kramdown give to footnotes and to their marks."""
+    labels = (match[1].decode() for match in find_in_prose(note, _FOOTNOTE))
+    return [f"{prefix}:{label}" for label in labels for prefix in ("fn", "fnref")]
 
 
 def add_links(note: "Document", pattern: re.Pattern[bytes], kind: str) -> bool:

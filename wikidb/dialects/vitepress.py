@@ -8,9 +8,7 @@ from unicodedata import normalize
 
 from wikidb.dialects.anchors import ANY_ID, Slugs
 from wikidb.dialects.links import URL_KINDS
-from wikidb.dialects.names import (
-    is_note,
-)
+from wikidb.dialects.names import is_note
 from wikidb.dialects.obsidian import Files, Site, Target
 from wikidb.dialects.project import SCRIPT_ENDINGS, Project, literals
 from wikidb.dialects.site import SiteDialect, find_in_prose, names_file
