@@ -222,11 +222,12 @@ class _Collector:
         """Return what stands above an item: keys, lead-ins, and a type or category that forbids."""
         kinds = (self._label(fields, key) or "" for key in ("type", "category", "title", "name"))
         bans = [_as_lead_in(kind) for kind in kinds if labels.forbids(kind)]
-        given = (
-            (word, " ".join(_inline(fields.get(key)).split()))
+        conditions = [
+            f"{word} {text}"
             for key, word in _CONDITION_KEYS.items()
-        )
-        conditions = [f"{word} {text}" for word, text in given if text and labels.topic(text)]
+            if (text := " ".join(_inline(fields.get(key)).split()))
+            and (word != "For" or labels.topic(text))  # `scope: project` limits nothing
+        ]
         own = fields.get("lead_ins")
         texts = [text for text in own if isinstance(text, str)] if isinstance(own, list) else []
         return [*above, *(_as_lead_in(text) or text for text in texts), *conditions, *bans[:1]]

@@ -10,7 +10,7 @@ from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.entries import Entry, bare_lines, proposed_entry, written_entries
 from wikidb.reconcile.items import Item
 from wikidb.reconcile.judge import Answer, Judge, Question, Side
-from wikidb.reconcile.labels import is_label, platforms
+from wikidb.reconcile.labels import is_label, platforms, states_a_ban
 from wikidb.reconcile.similarity.matcher import Matcher
 from wikidb.reconcile.similarity.nearest import Nearest
 from wikidb.reconcile.similarity.tokens import exact_key
@@ -130,6 +130,8 @@ def in_scope(entry: Entry, other: Entry, verdict: Verdict) -> Verdict:
     if own.limits != theirs.limits and not (is_within and (is_conflict or verdict.second_covers)):
         limit = min(own.limits ^ theirs.limits)
         doubt = f"only one is limited to '{limit}'"
+    elif entry.may_be_a_mistake != other.may_be_a_mistake:
+        doubt = "one may be listed as a mistake"
     elif not entry.is_task and not own.shares_section_with(theirs):
         doubt = "they stand in different sections"
     elif entry.item and not other.item and verdict.is_narrowing and not verdict.first_covers:
@@ -213,6 +215,11 @@ def _judged(a: Entry, b: Entry, answer: Answer) -> Verdict:
     kept = {"a": a, "b": b}.get(answer.keep) if not answer.wording else None
     wording = kept.text if kept else answer.wording
     reason = f"the judge finds them the same{because}"
+    is_new = exact_key(wording) not in (exact_key(a.text), exact_key(b.text))
+    if wording and is_new and a.is_under_ban and b.is_under_ban and not states_a_ban(wording):
+        # Under "Never", "Keep secrets out of git" would say the opposite.
+        doubt = f"{reason}, but its wording '{wording}' would stand under a prohibition"
+        return Verdict("unsure", before.similarity, doubt)
     # Code is never merged away, and a written line covers an item only as it stands.
     says_more = not b.item and wording and exact_key(wording) != exact_key(b.text)
     a_covers = b.wording.verbatim <= a.wording.verbatim and (b.item is not None or bool(says_more))
@@ -244,7 +251,7 @@ def _whole_copies(proposed: list[Entry], documents: Documents) -> Iterator[tuple
                 first = text.count("\n", 0, offset)
                 start, end = lines[first][0], lines[first + max(len(body), 1) - 1][0] + 1
                 passage = Passage("block", start, end, entry.text, "", "", None, "")
-                context = file_context(documents.read[path]).at(passage, outline)
+                context = file_context(documents.read[path].document, outline).at(passage, outline)
                 copy = Entry(
                     entry.text, entry.wording, path, entry.is_task, None, context, context.scope
                 )

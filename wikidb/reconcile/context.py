@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from wikidb.edits.text import TextFile
+from wikidb.markdown.document import Document
 from wikidb.markdown.outline import Block, Outline, Passage
 from wikidb.reconcile import labels
 from wikidb.reconcile.similarity.tokens import sentences
@@ -109,12 +109,12 @@ class Context(NamedTuple):
         return " ".join(words) if is_open and not labels.is_condition(label) else ""
 
 
-def file_context(file: TextFile) -> Context:
+def file_context(note: Document, outline: Outline) -> Context:
     """Return the context that a file gives all its rules: the `paths` of its frontmatter."""
-    fields = file.document.fields
+    fields = note.fields
     paths = [field.text for field in fields if field.key in _PATHS_KEYS and field.text]
     if not paths:  # Cursor's `globs: *.ts` is not valid YAML
-        lines = map(_PATHS_LINE.match, file.outline.lines[: file.outline.body_start])
+        lines = map(_PATHS_LINE.match, outline.lines[: outline.body_start])
         paths = [line[1] for line in lines if line and line[1].strip("[]\"' ")]
     is_always = any(f.key == "alwaysApply" and f.text == "true" for f in fields)
     is_everywhere = is_always or any(path in _EVERY_PATH for path in paths)
@@ -134,10 +134,13 @@ def is_title(outline: Outline, heading: Block) -> bool:
 
 @lru_cache(maxsize=64)  # each bullet of a list asks
 def lead_in_of(paragraph: str) -> str:
-    """Return the end of the paragraph above a list, if that leads into the list."""
+    """Return the sentence of the paragraph above a list that leads into the list, if any."""
     if not paragraph:
         return ""
-    last = sentences(paragraph)[-1]
+    *earlier, last = sentences(paragraph)
+    bans = [each for each in earlier if labels.points_ahead(each) and labels.forbids(each)]
+    if bans and not labels.affirms(last) and not labels.is_condition(last):
+        last = bans[-1]  # "Never do these. They break the build."
     is_lead_in = labels.is_label(paragraph) or labels.forbids(last)
     is_lead_in |= labels.warns(last) and labels.points_ahead(last)
     is_bare = len(last.split()) <= 4 and last[-1:].isalnum() and labels.is_condition(last)

@@ -10,7 +10,7 @@ from wikidb.markdown.syntax import ITEM_PREFIX
 from wikidb.reconcile.context import Context, Scope, file_context
 from wikidb.reconcile.documents import Documents
 from wikidb.reconcile.items import Item, split_priority, with_priority
-from wikidb.reconcile.labels import names_rules
+from wikidb.reconcile.labels import disapproves, is_label, is_negative, names_rules
 from wikidb.reconcile.sections import context_of, find_section, section_for_category
 from wikidb.reconcile.similarity.matcher import Matcher
 from wikidb.reconcile.similarity.verdict import Verdict, Wording
@@ -62,6 +62,12 @@ class Entry:
         return self.context.is_ban
 
     @property
+    def may_be_a_mistake(self) -> bool:
+        """Whether it stands under a label such as "Deprecated:", and so may mean the opposite."""
+        above = (*self.context.headings[-1:], *filter(is_label, self.context.lead_ins))
+        return any(map(disapproves, above)) and not (self.is_under_ban or is_negative(self.text))
+
+    @property
     def is_one_line(self) -> bool:
         return "\n" not in self.text and not (self.item and self.item.is_block)
 
@@ -81,7 +87,7 @@ class Entry:
 
 
 def written_entries(document: TextFile, matcher: Matcher, holds_tasks: bool) -> Iterator[Entry]:
-    outline, outer = document.outline, file_context(document)
+    outline, outer = document.outline, file_context(document.document, document.outline)
     for passage in filter(_is_comparable, outline.passages):
         is_task = holds_tasks or passage.status is not None
         text, priority = split_priority(passage.text) if is_task else (passage.text, None)
@@ -102,7 +108,8 @@ def proposed_entry(item: Item, order: int, documents: Documents, matcher: Matche
         heading = section_for_category(target.outline, item.category)
     above = context_of(target.outline, heading) if heading else Context()
     new = filter(None, (None if heading else item.section, item.subsection))
-    context = file_context(target)._replace(headings=(*above.headings, *new))
+    outer = file_context(target.document, target.outline)
+    context = outer._replace(headings=(*above.headings, *new))
     wording, scope = read_proposal(item.text, item.is_block, context, matcher)
     # Only a written section that it asks for sets an item apart from the other sections.
     scope = scope._replace(topics=above.scope.topics if item.section else frozenset())

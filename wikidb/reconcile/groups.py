@@ -152,6 +152,8 @@ class Groups:
         named = {e.path for e in (entry, *group.members) if e.item and e.item.file}
         if len(named) > 1 and named.isdisjoint(self._house_rules):
             return False  # each of those files asked for it
+        if _could_be_worded_away(entry, group):
+            return False
         verdict = entry.verdicts[keeper]
         if verdict.first_covers or not verdict.second_covers:
             return verdict.second_covers
@@ -167,6 +169,17 @@ class Groups:
         names_file = bool(entry.item and entry.item.file)
         names_section = bool(entry.item and entry.item.section)
         return not names_file, entry.path not in self._house_rules, not names_section, entry.order
+
+
+def _could_be_worded_away(entry: Entry, group: Group) -> bool:
+    """Return whether a wording for the keeper and one item could stand for an unrelated item."""
+    keeper = group.keeper
+    own, alike = entry.verdicts[keeper].wording or keeper.text, entry.related(*DUPLICATES)
+    return keeper.is_one_line and any(
+        member not in alike and (verdict.wording or keeper.text) != own
+        for member in group.members
+        if (verdict := keeper.verdicts.get(member))
+    )
 
 
 def _take_judges_wording(group: Group) -> None:

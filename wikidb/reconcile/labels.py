@@ -21,6 +21,7 @@ _BANS = (
     r"(\w+ )?(anti ?patterns?|don ?ts|do nots|bad practices|prohibitions|안티 ?패턴)|bad",
     r"(절대 ?)?금지|.*금지(된|되는)? ?(사항|목록|항목|행위|행동|패턴|규칙|작업|것)들?",
     r"(.* )?(하지 ?말(아야 ?할)?|안 ?되는|피할|피해야 ?할) ?(것|일|행동|패턴|사항)들?",
+    r"(절대 )?(하면|해서는) 안 ?(됨|된다|됩니다)",
     r"(.* )?(다음|아래).*(금지\w*|하지 (않는다|않습니다|마세요|마라))",
 )
 _BAN = re.compile("|".join(_BANS))
@@ -41,7 +42,7 @@ _NEGATION = re.compile(
     r"\b(?:not|never|no|cannot|avoid|stop|without)\b|금지|않|말 것|마세요|안 [되된]"
 )
 _STATES_A_BAN = re.compile(
-    r"^\W*(?:never|do not|no|avoid)\b|^[❌🚫⛔]|^[^,;]*\b(?:must|should) (?:not|never)\b"
+    r"^\W*(?:never|do not|no(?!-)|avoid)\b|^[❌🚫⛔]|^[^,;]*\b(?:must|should) (?:not|never)\b"
     r"|(?:금지|않는다|않습니다|않기|말 것|마세요|마라|안 된다)\W*(?:$|[—(-])",
     re.IGNORECASE,
 )
@@ -129,7 +130,12 @@ def is_negative(label: str) -> bool:
 
 def warns(label: str) -> bool:
     """Return whether a label may turn its list around, as "What went wrong" does."""
-    return forbids(label) or is_negative(label) or _DISAPPROVES.search(words_of(label)) is not None
+    return forbids(label) or is_negative(label) or disapproves(label)
+
+
+def disapproves(label: str) -> bool:
+    """Return whether a label, such as "Deprecated:", may list what is no longer to be done."""
+    return _DISAPPROVES.search(words_of(label)) is not None
 
 
 def points_ahead(sentence: str) -> bool:

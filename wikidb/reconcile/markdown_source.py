@@ -9,7 +9,7 @@ from wikidb.markdown.outline import Block, Outline, bullet_text
 from wikidb.markdown.parse import parse_note
 from wikidb.model import Warn
 from wikidb.reconcile import labels
-from wikidb.reconcile.context import Context, lead_in_of
+from wikidb.reconcile.context import Context, file_context, lead_in_of
 from wikidb.text import excerpt
 
 LoadData = Callable[[str, bool], list[Any]]  # text, and whether it is JSON
@@ -22,10 +22,12 @@ _FIELD_NAMES = {"파일": "file", "섹션": "section"}
 _ADDS = re.compile(r"\b(?:add|append|insert|proposed|suggested|new)\b|추가|제안")
 _QUOTES = re.compile(
     r"^(?:current|existing|old|before|remove|delete)\b|^(?:기존|현재|삭제)|변경 전"
+    r"|^replace\b(?!.*\b(?:with|by)\b)|\b(?:not|never|don t) (?:be )?add|추가하지"
 )
 _REMARK = re.compile(r"(?:rationale|reason|why|evidence|location|duplicate check|근거|이유)\b")
 _SUMMARY = re.compile(r"\b(?:summary|statistics)\b|요약")
 _COUNT = re.compile(r".*:[*\s]*\d+\w?\W*|\d+ .*")
+_NAMES_THE_FENCE = re.compile(r"\.md\b|\b(?:yaml|json)\b", re.IGNORECASE)  # "For CLAUDE.md:"
 _FILE_NAME = re.compile(r"[\w./-]*\w")
 
 
@@ -35,6 +37,8 @@ def load_markdown(text: str, name: str, warn: Warn, load_data: LoadData) -> list
     blocks = outline.blocks
     above = {b.start: _paragraph_above(outline, b) for b in blocks if b.kind in ("list", "code")}
     additions = {b.start for b in blocks if b.kind == "code" and _is_addition(b, above[b.start])}
+    paths = file_context(parse_note(text), outline).paths
+    outer = [f"For {', '.join(paths)}:"] if paths else []
     documents: list[Any] = []
     fields: dict[str, str] = {}  # what a report has said of its next fence
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -45,15 +49,17 @@ def load_markdown(text: str, name: str, warn: Warn, load_data: LoadData) -> list
             fields, unread = {}, []
         elif block.start in additions:
             content = "\n".join(_inside(lines))
-            proposal = {"content": content, "file": _file_named_by(headings), **fields}
-            lead_in = lead_in_of(above[block.start])
-            lead_ins = [lead_in] if labels.forbids(lead_in) or labels.is_condition(lead_in) else []
-            documents.append([proposal | {"lead_ins": lead_ins}])
+            proposal: dict[str, Any] = {"content": content, "file": _file_named_by(headings)}
+            lead_ins = [*outer, *_fence_lead_ins(headings, above[block.start])]
+            documents.append([proposal | fields | {"lead_ins": lead_ins}])
             unread = []
         elif block.kind == "code" and _holds_data(block.text, lines, len(blocks)):
             # The blank lines keep an error's line number true to the file.
             inside = "\n" * (block.start + 1) + "\n".join(_inside(lines)) + "\n"
-            documents += load_data(inside, block.text == "json")
+            data = load_data(inside, block.text == "json")
+            for lead_in in reversed(_fence_lead_ins(headings, above[block.start])):
+                data = [_data_under(lead_in, each) for each in data]
+            documents += data
             unread = []
         elif additions and block.kind in ("list", "paragraph"):
             fields |= dict(_fields(lines))
@@ -62,7 +68,9 @@ def load_markdown(text: str, name: str, warn: Warn, load_data: LoadData) -> list
         elif block.kind == "list":
             bullets = (bullet_text(outline.lines[start:end]) for start, end in block.bullets)
             rules = [bullet for bullet in bullets if not _is_count(bullet, headings)]
-            documents.append([_list_proposal(rules, headings, above[block.start])] if rules else [])
+            proposal = _list_proposal(rules, headings, above[block.start])
+            proposal["lead_ins"][:0] = outer
+            documents.append([proposal] if rules else [])
             unread = []
         elif following and block.kind == "paragraph" and lead_in_of(above.get(following.start, "")):
             unread = []
@@ -94,7 +102,24 @@ def _paragraph_above(outline: Outline, block: Block) -> str:
     if block.kind == "list":
         return passage.intro if passage else ""
     filled = (outline.lines[n] for n in range(block.start - 1, -1, -1) if outline.lines[n].strip())
-    return next(filled, "")
+    return next(filled, "").lstrip("# ")
+
+
+def _fence_lead_ins(headings: list[Block], above: str) -> list[str]:
+    """Return what forbids a fence's text or sets its condition: a heading, or the line above."""
+    lead_in = lead_in_of(above)
+    if labels.forbids(lead_in):
+        return [lead_in]
+    names = tuple(heading.text for heading in headings)
+    is_ban = Context(names, (lead_in or ":",)).is_ban
+    bans = [f"{name}:" for name in names if is_ban and labels.forbids(name)]
+    is_limit = labels.is_condition(lead_in) and not _NAMES_THE_FENCE.search(lead_in)
+    return [lead_in, *bans[-1:]] if is_limit else bans[-1:]
+
+
+def _data_under(lead_in: str, data: Any) -> Any:
+    """Return YAML or JSON with a lead-in above all its items."""
+    return [{"rules": data, "lead_ins": [lead_in]}] if isinstance(data, list) else {lead_in: data}
 
 
 def _list_proposal(rules: list[str], headings: list[Block], paragraph: str) -> dict[str, Any]:

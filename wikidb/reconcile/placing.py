@@ -168,7 +168,7 @@ class Placer:
         column = next((n for n, header in enumerate(headers) if labels.names_rules(header)), None)
         if text.startswith("|") and len(_cells(text)) == len(headers):
             cells = _cells(text)
-        elif any(labels.forbids(header) for header in headers):
+        elif any(map(labels.forbids, headers)) or labels.warns(headers[column or 0]):
             return None
         elif column is not None:
             cells[column] = text

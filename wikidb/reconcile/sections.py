@@ -36,7 +36,8 @@ def section_for_category(outline: Outline, category: str) -> Block | None:
             return False
         context = context_of(outline, heading)
         is_on_topic = len(labels.topic(heading.text) - topic) <= 1
-        return is_on_topic and not context.is_ban and context.scope.limits <= own
+        is_against = context.is_ban or (labels.warns(heading.text) and not labels.warns(category))
+        return is_on_topic and not is_against and context.scope.limits <= own
 
     return min(
         filter(fits, outline.headings),
