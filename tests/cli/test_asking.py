@@ -77,7 +77,7 @@ def test_search(notes):
     )
     done = notes.run("search", "sand", "-n", "1", "-f", "json")
     assert [list(hit) for hit in json.loads(done.stdout)] == [
-        ["path", "title", "line", "snippet", "score"]
+        ["path", "title", "line", "snippet", "score", "missing"]
     ]
     assert "best 1" in done.stderr
     nothing = notes.run("search", "water")

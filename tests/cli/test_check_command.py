@@ -22,6 +22,7 @@ def test_terminal(wiki):
         "    try: [[compost]]\n\n"
         "      1  broken-link   high\n"
         "      1  no-backlinks  info  (--select no-backlinks lists them)\n\n"
+        "`wikidb fix --guesses` has a likely repair for 1 of these.\n"
         "NEEDS_FIX: 1 finding in 2 notes\n"
     )
 

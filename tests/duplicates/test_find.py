@@ -150,7 +150,7 @@ def test_a_symlink_is_no_copy(wiki):
         (wiki.root / "mirror").symlink_to("notes", target_is_directory=True)
     except OSError:
         pytest.skip("symlinks are not allowed here")
-    assert wiki.rows("select count(*) from notes") == [(3,)]
+    assert wiki.rows("select path from notes order by 1") == [("b.md",), ("notes/a.md",)]
     assert groups(wiki, passages=True) == []
 
 

@@ -151,7 +151,7 @@ def test_a_repaired_link_keeps_a_written_extension(wiki):
 
 
 def test_a_name_that_no_wikilink_can_spell_is_skipped_with_the_way_out(wiki):
-    plan = wiki.write({"a.md": "[[token-bucket]]", "x/ token-bucket.md": ""}).vault.fix()
+    plan = wiki.write({"wikidb.toml": TOOLS, "index.md": "", "tools/C# x.md": ""}).vault.fix()
     assert plan.changes == []
     assert "`wikidb mv` can rename" in plan.skipped[0].reason
 

@@ -181,7 +181,10 @@ def test_a_name_that_the_link_cannot_spell_costs_no_other_repair(garden, name):
     garden.move("other.md", f"{name}.md")
     garden.write({"a.md": "가 [[other]] [[Old note]]".encode("cp949")})
     assert apply(garden) == {"a.md": "가 [[other]] [[New note]]".encode("cp949")}
-    assert "could not be made safely: `a.md`" in garden.warnings[0]
+    if name == "😀":
+        assert "could not be made safely: `a.md`" in garden.warnings[0]
+    else:  # no link reaches it, so no repair is offered
+        assert [f.suggestion for f in garden.findings("broken-link")] == [None]
 
 
 def test_a_heading_that_is_linked_to_keeps_its_name(garden):

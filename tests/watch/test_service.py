@@ -186,7 +186,7 @@ def test_output_into_a_note_is_refused(garden):
 def test_the_text_for_a_person(garden, start):
     watcher = start()
     watcher.said("broken-link")
-    garden.write({".draft": "[[Basil]] [[beds/North]] [[Bazil]]"}).move(".draft", "Home.md")
+    garden.write({".draft": "[[Basil]] [[beds/North]] [[Baisl]]"}).move(".draft", "Home.md")
     watcher.said("try:")
     lines = [re.sub(r"^[-\d]+ [:\d]+ ", "TIME ", line) for line in watcher.lines]
     assert lines[:3] == [

@@ -53,7 +53,8 @@ def select_files(index: Index, scope: str | None, named: Sequence[str | Path]) -
     if not count:
         where = "the vault" if label == ALL else f"'{label}'"
         raise WikidbError(
-            f"No note in {where} is audited. See `audit` and `ignore` in {CONFIG_FILE}."
+            f"No note in {where} is audited. "
+            f"See `audit` and `ignore` in {CONFIG_FILE}, and any .gitignore."
         )
     return Selection(label, paths, count, unaudited, skipped, focus)
 
