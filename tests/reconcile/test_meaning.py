@@ -2,6 +2,7 @@
 
 import pytest
 
+from wikidb import WikidbError
 from wikidb.reconcile import Options, Source
 
 
@@ -85,3 +86,17 @@ def test_a_rule_is_not_placed_among_mistakes(desk_with, written, category):
     desk = desk_with({"CLAUDE.md": written})
     desk.apply(f"a: [{{content: Run the suite, category: {category}}}]")
     assert desk.text().endswith("\n\n- Run the suite\n")
+
+
+def test_a_persons_wording_under_a_ban_must_forbid(desk_with):
+    desk = desk_with({"CLAUDE.md": "## Never\n\n"})
+    proposals = "a: [{section: Never, rules: [commit secrets, commit secrets]}]"
+    with pytest.raises(WikidbError, match="under a prohibition"):
+        desk.apply(proposals, decisions={"merge-001": {"wording": "Keep secrets out of git"}})
+    assert desk.text() == "## Never\n\n"
+
+
+def test_a_ban_after_its_list_is_refused(desk):
+    source = Source("in.md", "- push\n\nNever do any of the above.")
+    with desk.vault, pytest.raises(WikidbError, match=r"line 3.*may forbid the list"):
+        desk.vault.reconcile([source])

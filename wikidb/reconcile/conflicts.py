@@ -115,7 +115,8 @@ class Conflicts:
             issue.reasoning = f"They have {verdict.reason}."
             reasons = self._by_authority(issue, subject, self._update_among(subject))
         elif len(kept) == 1:
-            subject[kept[0]].wording = issue.wording or subject[kept[0]].wording
+            if issue.wording:
+                subject[kept[0]].reword(issue.wording)
             reasons = self._by_authority(issue, subject, subject[kept[0]])
         else:
             reasons = []

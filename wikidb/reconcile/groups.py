@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from wikidb.model import WikidbError
 from wikidb.reconcile.entries import Entry
 from wikidb.reconcile.items import PRIORITIES
+from wikidb.reconcile.labels import states_a_ban
 from wikidb.reconcile.similarity.verdict import DUPLICATES
 
 State = Literal["stands", "dropped", "withheld"]
@@ -52,6 +54,16 @@ class Group:
     @property
     def text(self) -> str:
         return self.wording or self.keeper.text
+
+    def reword(self, wording: str) -> None:
+        """Take a person's wording, unless a prohibition above it could turn it around."""
+        is_new = wording not in ("", self.keeper.text)
+        if is_new and self.keeper.is_under_ban and not states_a_ban(wording):
+            raise WikidbError(
+                f"'{wording}' would stand under a prohibition, which could turn it around. "
+                "Word it as one, such as 'Never …'."
+            )
+        self.wording = wording
 
     @property
     def details(self) -> list[str]:

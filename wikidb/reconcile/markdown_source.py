@@ -7,7 +7,7 @@ from typing import Any
 from wikidb.dialects.names import is_note
 from wikidb.markdown.outline import Block, Outline, bullet_text
 from wikidb.markdown.parse import parse_note
-from wikidb.model import Warn
+from wikidb.model import Warn, WikidbError
 from wikidb.reconcile import labels
 from wikidb.reconcile.context import Context, file_context, lead_in_of
 from wikidb.text import excerpt
@@ -28,6 +28,7 @@ _REMARK = re.compile(r"(?:rationale|reason|why|evidence|location|duplicate check
 _SUMMARY = re.compile(r"\b(?:summary|statistics)\b|요약")
 _COUNT = re.compile(r".*:[*\s]*\d+\w?\W*|\d+ .*")
 _NAMES_THE_FENCE = re.compile(r"\.md\b|\b(?:yaml|json)\b", re.IGNORECASE)  # "For CLAUDE.md:"
+_POINTS_BACK = re.compile(r"\b(?:of|do|use|avoid) the above\b|^위의? ", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[\w./-]*\w")
 
 
@@ -66,6 +67,13 @@ def load_markdown(text: str, name: str, warn: Warn, load_data: LoadData) -> list
             starts = [start for start, _ in block.bullets] or [block.start]
             unread = [n for n in starts if not _is_about_a_proposal(outline.lines[n], headings)]
         elif block.kind == "list":
+            below = outline.passage_from(block.end)
+            is_next = below and following and following.kind == "paragraph"
+            if below and is_next and _POINTS_BACK.search(below.text) and labels.warns(below.text):
+                raise WikidbError(
+                    f"{name}, line {below.start + 1}: '{excerpt(below.text, width=80)}' may forbid "
+                    "the list above it. Say so before the list, as in 'Never:'."
+                )
             bullets = (bullet_text(outline.lines[start:end]) for start, end in block.bullets)
             rules = [bullet for bullet in bullets if not _is_count(bullet, headings)]
             proposal = _list_proposal(rules, headings, above[block.start])

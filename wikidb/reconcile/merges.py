@@ -129,7 +129,7 @@ def _follow_decision(merge: Merge, groups: Groups, decisions: Decisions) -> bool
             each.set_state("dropped", f"Neither side of {issue.id} was chosen.")
     else:
         group.keeper, group.refines = merge.entries[kept[0]], None
-        group.wording = issue.wording
+        group.reword(issue.wording)
         if written and group.keeper is not written:
             _take_place_of(written, group, groups, issue)
     return True

@@ -67,7 +67,8 @@ def _follow_decision(issue: Issue, sides: list[Group], decisions: Decisions) -> 
         if kept is not None and place not in kept:
             group.set_state("dropped", f"It was not chosen in {issue.id}.")
         elif issue.wording:
-            other, group.wording = sides[place - 1].keeper, issue.wording
+            group.reword(issue.wording)
+            other = sides[place - 1].keeper
             if other.path == group.keeper.path and could_replace(group.keeper, other):
                 group.replaces = other
 
