@@ -52,3 +52,9 @@ def test_a_move_that_changes_the_reading_is_refused(wiki, old, new, says):
     wiki.write({"dendron.yml": "workspace: {vaults: [{fsPath: v}]}", "v/s.md": "[[t|a]]"})
     with pytest.raises(WikidbError, match=says):
         wiki.vault.move(old, new)
+
+
+def test_a_name_that_would_hide_a_linked_page_is_refused(wiki):
+    wiki.write({**GITHUB_WIKI, "s.md": "[[Plan]]", "deep/Plan.md": "", "a.md": ""})
+    with pytest.raises(WikidbError, match=r"could reach `deep/Plan\.md`"):
+        wiki.vault.move("a.md", "Plan.md")

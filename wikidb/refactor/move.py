@@ -17,6 +17,7 @@ from wikidb.index.links import IndexedLink, links_from, links_to, namesakes
 from wikidb.index.lookup import file_roles, paths_under
 from wikidb.index.resolver import Resolver
 from wikidb.index.sync import as_if_saved
+from wikidb.model import WikidbError
 from wikidb.refactor.link_style import PATH_KINDS, respell
 from wikidb.refactor.links import LinkEditor, follow_headings
 from wikidb.refactor.mentions import list_moved_mentions
@@ -61,11 +62,11 @@ class _Mover:
         self.disk_moves = {index.disk_path(old): self._on_disk(new) for old, new in moves.items()}
         self._contents = self._moved_contents()
 
-    def new_targets(self) -> dict[str, list[tuple[IndexedLink, str | None]]]:
-        """Return, by source, the links that need another target, each with it if there is one."""
+    def new_targets(self) -> dict[str, list[tuple[IndexedLink, str]]]:
+        """Return, by source, the links that need another target, each with that target."""
         notes = (path for path, role in self._roles.items() if role.kind == "note")
         travelling = {path for path in notes if dirname(path) != dirname(self._moved(path))}
-        found: dict[str, list[tuple[IndexedLink, str | None]]] = {
+        found: dict[str, list[tuple[IndexedLink, str]]] = {
             path: [] for path in sorted(travelling | self._near_unindexed)
         }
         with as_if_saved(self._index, self._contents):
@@ -82,22 +83,22 @@ class _Mover:
                     still_works = now is not None and now.resolved == path
                     old = Target(link.target, dirname(link.source), link.kind, link.source)
                     target = spell(old, link.resolved, source, path, still_works)
+                    if target is None:
+                        raise WikidbError(
+                            f"No link in {link.source} could reach `{path}` after this move, as "
+                            f"the one on line {link.line} must. Choose another name or place."
+                        )
                     if target != link.target:
                         found.setdefault(link.source, []).append((link, target))
         return found
 
-    def steps(
-        self, targets: list[tuple[IndexedLink, str | None]], file: TextFile
-    ) -> Iterator[Step]:
+    def steps(self, targets: list[tuple[IndexedLink, str]], file: TextFile) -> Iterator[Step]:
         editor = LinkEditor(file)
         for link, target in targets:
             fact = editor.by_place.get((link.line, link.col))
             reason = self._reason(link.source, link.resolved or "")
             if fact is None:
                 yield Step(link.line, reason, [])
-                continue
-            if target is None:
-                yield Step(link.line, reason, [], obstacle="no spelling of the link leads there")
                 continue
             old_text = link.target + (f" > {link.anchor}" if link.anchor else "")
             is_renamed = basename(target) != basename(link.target)
