@@ -58,3 +58,13 @@ def test_a_name_that_would_hide_a_linked_page_is_refused(wiki):
     wiki.write({**GITHUB_WIKI, "s.md": "[[Plan]]", "deep/Plan.md": "", "a.md": ""})
     with pytest.raises(WikidbError, match=r"could reach `deep/Plan\.md`"):
         wiki.vault.move("a.md", "Plan.md")
+
+
+@pytest.mark.parametrize(
+    ("site", "marker"), [(GITHUB_WIKI, "Home.md"), ({**MKDOCS, "docs/a.md": ""}, "mkdocs.yml")]
+)
+def test_a_move_that_changes_the_dialect_is_refused(wiki, site, marker):
+    sites = wiki.write(site).vault.status()["dialects"]
+    with pytest.raises(WikidbError, match="which kind of wiki"):
+        wiki.vault.move(marker, "other")
+    assert wiki.vault.status()["dialects"] == sites

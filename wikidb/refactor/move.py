@@ -17,7 +17,7 @@ from wikidb.index.links import IndexedLink, links_from, links_to, namesakes
 from wikidb.index.lookup import file_roles, paths_under
 from wikidb.index.resolver import Resolver
 from wikidb.index.sync import as_if_saved
-from wikidb.model import WikidbError
+from wikidb.model import CONFIG_FILE, WikidbError
 from wikidb.refactor.link_style import PATH_KINDS, respell
 from wikidb.refactor.links import LinkEditor, follow_headings
 from wikidb.refactor.mentions import list_moved_mentions
@@ -69,7 +69,13 @@ class _Mover:
         found: dict[str, list[tuple[IndexedLink, str]]] = {
             path: [] for path in sorted(travelling | self._near_unindexed)
         }
+        dialects = self._dialects()
         with as_if_saved(self._index, self._contents):
+            if self._dialects() != dialects:
+                raise WikidbError(
+                    "This move would change which kind of wiki a folder is taken for, and so where "
+                    f"its links lead. Set `dialect` in {CONFIG_FILE} first, or move it by hand."
+                )
             resolver = Resolver(self._index)
             after = {
                 (k.source, k.line, k.col): k
@@ -150,6 +156,9 @@ class _Mover:
             return name
         spelt = self._index.disk_path(folder)
         return f"{spelt if spelt != folder else self._on_disk(folder)}/{name}"
+
+    def _dialects(self) -> list[tuple[str, str]]:
+        return [(site.folder, site.dialect) for site in self._index.layout.sites]
 
     def _moved(self, path: str) -> str:
         return moved_path(path, self._moves)
