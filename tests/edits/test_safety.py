@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from tests.dying import DIE_AT_LAST
 from tests.repository import git
 from tests.wiki import REPOSITORY
 from wikidb import WikidbError
@@ -18,21 +19,10 @@ from wikidb.edits.changes import file_patch
 NOTES = {"a.md": "[t](f/b.md)", "f/b.md": "[t](../a.md)", "f/p.png": "p", "s.md": "[[/a]] [[/f/b]]"}
 
 # Dies, with no clean-up, just before its Nth call that changes the vault.
-DYING = """
+DYING = f"""
 import os, sys, wikidb
 command, root, db, last = sys.argv[1:]
-calls = 0
-
-def count(event, arguments):
-    global calls
-    is_write = event == "open" and arguments[2] & os.O_CREAT
-    is_change = is_write or event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
-    if is_change and str(arguments[0]).startswith(root):
-        calls += 1
-        if calls == int(last):
-            os._exit(9)
-
-sys.addaudithook(count)
+{DIE_AT_LAST}
 vault = wikidb.Vault(root, db=db)
 vault.undo() if command == "undo" else vault.move(["a", "f"], "x/y", apply=True)
 """

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.dying import DIE_AT_LAST
 from wikidb.model import WikidbError
 from wikidb.reconcile import history, run
 
@@ -17,7 +18,7 @@ PROPOSALS = "a: [Pin versions, {task: Ship}, {content: Back up first, file: new/
 JOURNAL = ".wikidb/history/journal.json"
 
 # Dies, with no clean-up, just before its Nth call that changes the disk.
-DYING = """
+DYING = f"""
 import os, sys
 from pathlib import Path
 from wikidb.config.load import load_settings
@@ -28,18 +29,7 @@ from wikidb.reconcile import Options, Source, reconcile, undo
 command, root, db, proposals, last = sys.argv[1:]
 files = FileSource(root)
 index = Index(files, Path(db), load_settings(files), print)
-calls = 0
-
-def count(event, arguments):
-    global calls
-    is_write = event == "open" and arguments[2] & os.O_CREAT
-    is_change = is_write or event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
-    if is_change and str(arguments[0]).startswith(root):
-        calls += 1
-        if calls == int(last):
-            os._exit(9)
-
-sys.addaudithook(count)
+{DIE_AT_LAST}
 if command == "undo":
     undo(Path(root), None, print)
 else:

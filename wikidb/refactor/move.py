@@ -1,7 +1,6 @@
 """Planning `mv`: moving files so that every link leads where it did."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
@@ -192,10 +191,9 @@ class _Mover:
     def _unindexed_steps(self, editor: LinkEditor, file: TextFile) -> Iterator[Step]:
         """Keep the paths to what the index does not hold, such as a hidden folder."""
         old_folder, folder = dirname(file.path), dirname(self._moved(file.path))
-        indexed = self._indexed_places[file.path]
         for link in file.document.links:
             is_relative = link.kind in PATH_KINDS and link.target and link.target[0] != "/"
-            if is_relative and (link.line, link.col) not in indexed:
+            if is_relative and (file.path, link.line, link.col) not in self._indexed_places:
                 old_path = path_from(old_folder, nfc(link.target))
                 path = self._moved(old_path)
                 is_lost = path_from(folder, nfc(link.target)) != path
@@ -212,6 +210,5 @@ class _Mover:
         return f"The new name would take this link from `{path}`"
 
     @cached_property
-    def _indexed_places(self) -> dict[str, set[tuple[int, int]]]:
-        places = grouped((link.source, (link.line, link.col)) for link in self._links)
-        return defaultdict(set, {source: set(own) for source, own in places.items()})
+    def _indexed_places(self) -> set[tuple[str, int, int]]:
+        return {(link.source, link.line, link.col) for link in self._links}
